@@ -1,0 +1,1 @@
+"""Everything that touches the outside web. It has no models, so that it can run isolated."""

@@ -1,0 +1,35 @@
+"""Why a link gave no card."""
+
+from django.db import models
+
+
+class Failure(models.TextChoices):  # Values are public: add, never rename.
+    PRIVATE_ADDRESS = "private_address", "The address is not public"
+    BLOCKED_PORT = "blocked_port", "The link uses a port that we do not fetch from"
+    DNS = "dns", "The site's name could not be found"
+    CONNECTION = "connection", "The site could not be reached"
+    TLS = "tls", "The site's certificate or encryption is faulty"
+    TIMEOUT = "timeout", "The site did not answer in time"
+    TOO_MANY_REDIRECTS = "too_many_redirects", "The link redirects too often, or in a circle"
+    BAD_REDIRECT = "bad_redirect", "The link redirects to something that is not a web address"
+    HTTP_ERROR = "http_error", "The site answered with an error"
+    BOT_WALL = "bot_wall", "The site turns robots away"
+    LOGIN_WALL = "login_wall", "The page needs a sign-in"
+    CONSENT_WALL = "consent_wall", "The site asks for consent before it shows the page"
+    NO_METADATA = "no_metadata", "The page says nothing about itself"
+    UNREADABLE = "unreadable", "The content is broken or too complex to read"
+    TOO_LARGE = "too_large", "The file is too large"
+    ROBOTS = "robots", "The site's robots.txt forbids the fetch"
+    BUSY = "busy", "Too many links of this site are waiting"
+
+
+class FetchError(Exception):
+    """A fetch ended without a result. `detail` is for staff, and may hold outside text."""
+
+    def __init__(self, failure: Failure, detail: str = "") -> None:
+        super().__init__(failure, detail)
+        self.failure = failure
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail or str(self.failure.label)

@@ -1,0 +1,107 @@
+"""Web addresses, parsed as browsers parse them."""
+
+import functools
+import re
+
+from ada_url import URL
+from publicsuffixlist import PublicSuffixList
+
+MAX_URL_LENGTH = 8192
+MAX_HOST_LENGTH = 253
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
+# "example.org:8080/a" only looks as if it had a scheme; "tel:5550100" does have one.
+_HOST_AND_PORT = re.compile(r"(?!tel:|sms:|javascript:)[^/:?#]+:\d+(?:[/?#\\]|$)", re.IGNORECASE)
+_EDGES = "".join(map(chr, range(0x21))) + "\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_IPV4 = re.compile(r"[\d.]+")
+
+
+class InvalidURL(ValueError):
+    """The text is no address that we fetch. The message names the cause."""
+
+
+def parse(text: str, base: str | None = None) -> URL:
+    """Parse an http(s) address, which is absolute or relative to `base`."""
+    try:
+        url = URL(text, base)
+    except ValueError:
+        raise InvalidURL("The URL cannot be parsed: check its host and port.") from None
+    if url.protocol not in ("http:", "https:"):
+        raise InvalidURL(f"Only http and https URLs are supported, not {url.protocol[:32]}")
+    if url.username or url.password:
+        raise InvalidURL("The URL must not hold a user name or password.")
+    if len(url.hostname) > MAX_HOST_LENGTH:
+        raise InvalidURL(f"The URL's host is longer than {MAX_HOST_LENGTH} characters.")
+    return url
+
+
+def parse_typed(text: str) -> URL:
+    """Parse what a person would type into an address bar, where the scheme is optional."""
+    text = text.strip(_EDGES)
+    if not text:
+        raise InvalidURL("The URL is missing.")
+    if len(text) > MAX_URL_LENGTH:
+        raise InvalidURL(f"The URL is longer than {MAX_URL_LENGTH:,} characters.")
+    if _SCHEME.match(text) and not _HOST_AND_PORT.match(text):
+        return parse(text)
+    if text.startswith("/") and not text.startswith("//"):
+        raise InvalidURL("The URL has no host.")
+    return _with_likely_scheme(text.removeprefix("//"))
+
+
+def resolve(reference: str, base: str) -> str | None:
+    """The absolute address that a page or header refers to, or None if we would not fetch it."""
+    reference = reference.strip(_EDGES)
+    if not reference or len(reference) > MAX_URL_LENGTH:
+        return None
+    try:
+        address = parse(reference, base).href.partition("#")[0]
+    except InvalidURL:
+        return None
+    return address if len(address) <= MAX_URL_LENGTH else None
+
+
+def host_of(address: str) -> str:
+    """The host of an address that has been parsed before, without a closing dot."""
+    return URL(address).hostname.rstrip(".")
+
+
+def is_ip_address(host: str) -> bool:
+    """For a parsed host, in which every spelling of an address has become the usual one."""
+    return host.startswith("[") or _IPV4.fullmatch(host) is not None
+
+
+def domain_of(host: str) -> str:
+    """The registrable domain of a parsed host. An IP address is its own domain."""
+    host = host.rstrip(".")
+    if is_ip_address(host):
+        return host
+    domain: str | None = _public_suffixes().privatesuffix(host)
+    return domain or host
+
+
+def host_and_parents(host: str) -> list[str]:
+    """a.b.org, b.org, org."""
+    if is_ip_address(host):
+        return [host]
+    names = [host]
+    while host := host.partition(".")[2]:
+        names.append(host)
+    return names
+
+
+def _with_likely_scheme(text: str) -> URL:
+    url = parse(f"https://{text}")
+    is_local = is_ip_address(url.hostname) or url.hostname == "localhost"
+    if not (is_local or url.port or "." in url.hostname):
+        raise InvalidURL("The URL needs a scheme or a full host name, such as example.org.")
+    # Browsers try https first, but not on addresses and ports that seldom speak it.
+    plain = parse(f"http://{text}")
+    if plain.port in ("443", "8443") or not (is_local or url.port):
+        return url
+    return plain
+
+
+@functools.cache
+def _public_suffixes() -> PublicSuffixList:
+    return PublicSuffixList()

@@ -1,0 +1,1 @@
+"""Our own copies of the images that cards name."""

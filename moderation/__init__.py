@@ -1,0 +1,1 @@
+"""What staff decide: accounts, keys, domain rules, takedowns, reports and the audit trail."""

@@ -1,0 +1,1 @@
+"""Cards: their table and cache, the pipeline that fills them, and their API."""

@@ -1,0 +1,1 @@
+"""Reads the environment and wires the packages into processes."""

@@ -1,0 +1,1 @@
+"""Short links: codes, redirects, clicks, expiry and import."""
