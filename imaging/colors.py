@@ -1,0 +1,50 @@
+"""Every pixel format and colour space ends as 8-bit sRGB, with transparency where it has any."""
+
+import io
+
+from PIL import Image, ImageCms
+
+_SRGB = ImageCms.createProfile("sRGB")
+
+
+def to_eight_bits(picture: Image.Image) -> Image.Image:
+    """A mode that can be resampled, still in the image's own colour space."""
+    if picture.mode.startswith("I"):  # `convert` would clip 16-bit grey to white.
+        return picture.point(lambda value: value / 257).convert("L")
+    if picture.has_transparency_data:
+        return _in_mode(picture, "LA" if picture.mode in ("1", "L", "LA") else "RGBA")
+    if picture.mode in ("L", "CMYK"):
+        return picture
+    return _in_mode(picture, "L" if picture.mode == "1" else "RGB")
+
+
+def to_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
+    """RGB, or RGBA if some pixel is not opaque."""
+    alpha = picture.getchannel("A") if picture.mode.endswith("A") else None
+    opaque = _in_mode(picture, picture.mode.removesuffix("A"))
+    result = _in_mode(_apply(profile, opaque) if profile else opaque, "RGB")
+    if alpha and alpha.getextrema() != (255, 255):
+        result.putalpha(alpha)
+    return result
+
+
+def on_white(picture: Image.Image) -> Image.Image:
+    if picture.mode == "RGB":
+        return picture
+    paper = Image.new("RGB", picture.size, "white")
+    paper.paste(picture, mask=picture)
+    return paper
+
+
+def _apply(profile: bytes, picture: Image.Image) -> Image.Image:
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if (source.profile.profile_description or "").startswith("sRGB"):
+            return picture
+        return ImageCms.profileToProfile(picture, source, _SRGB, outputMode="RGB") or picture
+    except (OSError, ValueError, ImageCms.PyCMSError):  # As browsers do, ignore a broken profile.
+        return picture
+
+
+def _in_mode(picture: Image.Image, mode: str) -> Image.Image:
+    return picture if picture.mode == mode else picture.convert(mode)  # `convert` always copies.
