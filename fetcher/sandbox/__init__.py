@@ -1,0 +1,58 @@
+"""Hostile bytes are decoded in child processes, which can be killed."""
+
+import atexit
+import os
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from django.conf import settings
+
+from fetcher.sandbox.pool import Pool
+
+T = TypeVar("T")
+
+_lock = threading.Lock()
+_pool: Pool | None = None
+
+
+def run(function: Callable[..., T], *args: Any, domain: str, seconds: float = 2.0) -> T:
+    """Call a pure, importable function in a child, with `seconds` of CPU time.
+
+    A FetchError of the function is passed on. Any other way to fail is UNREADABLE.
+    """
+    with _current_pool().borrow(domain) as child:
+        return cast(T, child.call(function, args, seconds))
+
+
+def start(*modules: str) -> None:
+    """Start the children ahead of the first job, and have them import these modules."""
+    _current_pool().start(modules)
+
+
+def stop() -> None:
+    """End the children. A later job starts new ones."""
+    global _pool
+    with _lock:
+        pool, _pool = _pool, None
+    if pool:
+        pool.stop()
+
+
+def _current_pool() -> Pool:
+    global _pool
+    with _lock:
+        _pool = _pool or Pool(settings.LINKCARD_DECODERS)
+        return _pool
+
+
+def _forget_after_fork() -> None:
+    """A forked process must neither talk to its parent's children nor keep them alive."""
+    global _lock, _pool
+    if _pool:
+        _pool.disown()
+    _lock, _pool = threading.Lock(), None
+
+
+os.register_at_fork(after_in_child=_forget_after_fork)
+atexit.register(stop)
