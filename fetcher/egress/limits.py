@@ -1,0 +1,70 @@
+"""The time and the bytes that a fetch may spend, and a socket that holds it to them."""
+
+import socket
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from fetcher.failures import Failure, FetchError
+
+CONNECT_SECONDS = 3.0
+MAX_HEAD_BYTES = 256 * 1024  # Certificates and headers: all that comes before the body.
+
+
+class Deadline:
+    """A moment by which something must be over."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+    @property
+    def passed(self) -> bool:
+        return self.remaining == 0
+
+    def timeout(self) -> float:
+        """The time left for a blocking call. Never zero, which means non-blocking to a socket."""
+        if remaining := self.remaining:
+            return remaining
+        raise FetchError(Failure.TIMEOUT)
+
+
+@dataclass
+class Budget:
+    deadline: Deadline
+    max_bytes: int = MAX_HEAD_BYTES
+    received: int = 0
+
+    def spend(self, count: int) -> None:
+        self.received += count
+        if self.received > self.max_bytes:
+            raise FetchError(Failure.TOO_LARGE, "The site sent more than we read.")
+
+
+class MeteredSocket(socket.socket):
+    """Every call gets only the time that is left, so a dripping site gains nothing.
+
+    TLS runs on top of this socket, so handshakes and chunk framing are metered as well.
+    """
+
+    budget: Budget
+
+    def recv(self, size: int, flags: int = 0, /) -> bytes:
+        self.settimeout(self.budget.deadline.timeout())
+        data = super().recv(size, flags)
+        self.budget.spend(len(data))
+        return data
+
+    def recv_into(self, buffer: Any, nbytes: int = 0, flags: int = 0) -> int:
+        self.settimeout(self.budget.deadline.timeout())
+        count = super().recv_into(buffer, nbytes, flags)
+        self.budget.spend(count)
+        return count
+
+    def sendall(self, data: Any, flags: int = 0, /) -> None:
+        if data:  # The TLS layer flushes after every read, mostly nothing.
+            self.settimeout(self.budget.deadline.timeout())
+            super().sendall(data, flags)

@@ -1,0 +1,105 @@
+"""A response whose body is read only on request, and never past a limit."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import brotli
+import urllib3
+
+from fetcher.egress import wire
+from fetcher.egress.limits import MAX_HEAD_BYTES, Budget
+from fetcher.failures import Failure, FetchError
+
+PIECE_BYTES = 64 * 1024
+MAX_PIECES = 32_768  # A body sent in one-byte chunks would otherwise cost seconds of CPU.
+
+# Repeats of these cannot be joined by commas.
+_SINGLE_HEADERS = frozenset({"location", "content-length", "etag", "last-modified"})
+
+
+@dataclass(frozen=True)
+class Body:
+    """What arrived. `cut_by` says why that is not all of it."""
+
+    data: bytes
+    cut_by: Failure | None = None
+
+
+class Response:
+    def __init__(self, raw: urllib3.HTTPResponse, budget: Budget) -> None:
+        self.status = raw.status
+        self.headers: Mapping[str, str] = {
+            name.lower(): _header_text(raw.headers, name) for name in raw.headers
+        }
+        self._source = _unpack(raw)
+        self._budget = budget
+        self._data = bytearray()
+        self._pieces = 0
+        self._ended = False
+        self._cut_by: Failure | None = None
+
+    def peek(self, count: int) -> bytes:
+        """The first unpacked bytes, which `read` gives again. Fewer only if no more came."""
+        self._fill(count)
+        return bytes(self._data[:count])
+
+    def read(self, limit: int) -> Body:
+        """The unpacked body from its start, up to `limit` bytes. Never raises."""
+        self._fill(limit + 1)
+        if len(self._data) > limit:
+            return Body(bytes(memoryview(self._data)[:limit]), Failure.TOO_LARGE)
+        return Body(bytes(self._data), self._cut_by)
+
+    def _fill(self, count: int) -> None:
+        # The margin is for TLS records and chunk sizes, which the socket counts too.
+        self._budget.max_bytes = max(self._budget.max_bytes, MAX_HEAD_BYTES + count + count // 16)
+        try:
+            with wire.as_fetch_errors():
+                while len(self._data) < count and not self._ended:
+                    self._take_piece()
+        except FetchError as error:
+            self._end(Failure.CONNECTION if error.failure is Failure.TLS else error.failure)
+
+    def _take_piece(self) -> None:
+        piece = next(self._source, b"")
+        self._data += piece
+        self._pieces += 1
+        if not piece:
+            self._end(None)
+        elif self._pieces > MAX_PIECES:
+            self._end(Failure.TOO_LARGE)
+
+    def _end(self, cut_by: Failure | None) -> None:
+        self._ended = True
+        self._cut_by = cut_by
+
+
+def _unpack(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
+    """The body in pieces of bounded size, each as soon as it has arrived."""
+    encoding = raw.headers.get("content-encoding", "").lower()
+    if "," in encoding:  # Layers multiply: inner ones can unpack gigabytes and give no byte.
+        raise FetchError(Failure.UNREADABLE)
+    if encoding == "br":
+        yield from _unpack_brotli(raw)
+    else:
+        yield from iter(lambda: raw.read1(PIECE_BYTES, decode_content=True), b"")
+
+
+def _unpack_brotli(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
+    """urllib3 waits for more input while its Brotli decoder still holds output."""
+    decoder = brotli.Decompressor()
+    try:
+        while not decoder.is_finished() and (data := raw.read1(PIECE_BYTES, decode_content=False)):
+            while piece := decoder.process(data, output_buffer_limit=PIECE_BYTES):
+                yield piece
+                data = b""
+    except brotli.error:
+        raise FetchError(Failure.UNREADABLE) from None
+
+
+def _header_text(headers: urllib3.HTTPHeaderDict, name: str) -> str:
+    value = headers.getlist(name)[0] if name.lower() in _SINGLE_HEADERS else headers[name]
+    try:
+        return value.encode("latin-1").decode()
+    except UnicodeError:
+        return value
