@@ -1,0 +1,124 @@
+"""Gathers what a document states, once, for all rules to look at."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from ada_url import URL
+
+from fetcher.extraction import json_ld
+from fetcher.extraction.checks import web_address
+from fetcher.extraction.markup import Element, Query
+from fetcher.extraction.regions import Regions, ancestors
+
+_STATEMENTS = Query("meta link base title script")
+_NOT_TEXT = Query("script style noscript template svg iframe select textarea br")
+_MICRODATA = Query(itemprop="")
+_SPACES = re.compile(r"\s+")
+_MAX_STATEMENTS = 3_000
+_MAX_BLOCKS = 30
+_MAX_MICRODATA = 300
+
+Attributes = Mapping[str, str | None]
+
+
+class Evidence:
+    def __init__(self, root: Element, url: str) -> None:
+        self.root = root
+        self.url = url
+        self.address = URL(url)
+        self.base = ""
+        self.title: str | None = None
+        self.meta_tags: list[tuple[str, str]] = []
+        self.links: list[tuple[list[str], Attributes]] = []
+        self.refreshes: list[tuple[str, bool]] = []  # And whether it is meant for no scripts.
+        self.blocks: list[Any] = []
+        self.has_scripts = False
+        self.warnings: list[str] = []
+        for element in root.find(_STATEMENTS)[:_MAX_STATEMENTS]:
+            _READERS[element.tag](self, element)
+        root.blank(_NOT_TEXT)
+        self.base = self.base or url
+        self.graph: json_ld.Graph = json_ld.Graph(self.blocks)
+        self.regions = Regions()
+        self.meta: dict[str, list[str]] = {}
+        for name, content in self.meta_tags:
+            self.meta.setdefault(name, []).append(content)
+
+    def metas(self, *names: str) -> list[str]:
+        return [content for name in names for content in self.meta.get(name, ())]
+
+    def linked(self, relation: str) -> list[Attributes]:
+        return [attributes for relations, attributes in self.links if relation in relations]
+
+    def absolute(self, reference: str | None) -> str | None:
+        return web_address(reference, self.base)
+
+    @cached_property
+    def microdata(self) -> dict[str, list[Element]]:
+        elements: dict[str, list[Element]] = {}
+        for element in self.root.find(_MICRODATA)[:_MAX_MICRODATA]:
+            for name in (element.attributes.get("itemprop") or "").lower().split()[:4]:
+                elements.setdefault(name, []).append(element)
+        return elements
+
+    def items(self, *names: str) -> Iterator[Element]:
+        """Microdata properties, but not those of comments and teasers."""
+        elements = chain.from_iterable(self.microdata.get(name, ())[:10] for name in names)
+        return (element for element in elements if not self.regions.is_aside(element))
+
+    @cached_property
+    def text(self) -> str:
+        """The start of the visible text."""
+        bodies = self.root.find(Query("body"))
+        return _SPACES.sub(" ", bodies[0].text(" ")[:200_000]).strip() if bodies else ""
+
+    def _read_meta(self, element: Element) -> None:
+        attributes = element.attributes
+        content = attributes.get("content") or attributes.get("value") or ""
+        given = attributes.get("property"), attributes.get("name"), attributes.get("http-equiv")
+        for name in dict.fromkeys(" ".join(filter(None, given))[:200].lower().split()):
+            if name == "refresh":
+                is_fallback = any(above.tag == "noscript" for above in ancestors(element))
+                self.refreshes.append((content, is_fallback))
+            self.meta_tags.append((name, content))
+
+    def _read_link(self, element: Element) -> None:
+        attributes = element.attributes
+        self.links.append(((attributes.get("rel") or "").lower().split(), attributes))
+
+    def _read_base(self, element: Element) -> None:
+        self.base = self.base or web_address(element.attributes.get("href"), self.url) or ""
+
+    def _read_title(self, element: Element) -> None:
+        if not self.title and all(above.tag != "svg" for above in ancestors(element)):
+            self.title = element.text().strip()
+
+    def _read_script(self, element: Element) -> None:
+        if "ld+json" not in (element.attributes.get("type") or "").lower():
+            self.has_scripts = True
+        elif len(self.blocks) < _MAX_BLOCKS and (text := element.text().strip()):
+            if (block := json_ld.parse(text)) is not None:
+                self.blocks.append(block)
+            else:
+                self.warnings.append("A JSON-LD block is not valid JSON.")
+
+
+_READERS = {
+    "meta": Evidence._read_meta,
+    "link": Evidence._read_link,
+    "base": Evidence._read_base,
+    "title": Evidence._read_title,
+    "script": Evidence._read_script,
+}
+
+
+def value_of(element: Element) -> str:
+    """What an element states for machines, or else what it shows."""
+    attributes = element.attributes
+    stated = attributes.get("content") or attributes.get("datetime")
+    if element.tag in ("link", "img"):
+        stated = stated or attributes.get("href") or attributes.get("src")
+    return stated or element.text(" ")

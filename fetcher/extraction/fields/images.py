@@ -1,0 +1,108 @@
+"""The pictures that could stand for the page, best first."""
+
+import re
+from collections.abc import Iterator
+
+from fetcher.extraction.evidence import Attributes, Evidence
+from fetcher.extraction.fields.rules import Rule, json_ld, matches, meta, microdata
+from fetcher.extraction.markup import Query
+from fetcher.extraction.page import MAX_IMAGE_CANDIDATES, MAX_TITLE, ImageCandidate
+from fetcher.extraction.text import repaired
+
+RULES: tuple[Rule, ...] = (
+    meta("og:image", "og:image:secure_url", "og:image:url"),
+    meta("twitter:image", "twitter:image:src"),
+    json_ld("image", "url"),
+    json_ld("thumbnailUrl", "url"),
+    ("link:image_src", lambda page: (link.get("href") for link in page.linked("image_src"))),
+    microdata("thumbnailurl"),
+    meta("thumbnail", "sailthru.image.full", "parsely-image-url"),
+)
+
+_IMAGES = Query("img video")
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "poster", "src")
+_SOURCE_SET = re.compile(r"(?:^|[\s,])([^\s,]\S{0,2000}+)\s+(\d{1,5})(?:\.\d+)?[wx]")
+_UNUSABLE = re.compile(r"\.svgz?(?:$|\?)|/(?:undefined|null|none)$", re.IGNORECASE)
+_NO_PICTURE = re.compile(
+    r"pixel\b|spacer|blank\.|transparent\.|tracking|beacon|counter|spinner|loading\.|loader|"
+    r"placeholder|emoji|smilie|smiley|captcha|\b1x1\b|vgwort"
+)
+_DECORATION = re.compile(r"logo|icon|avatar|badge|button|banner|sprite|flag|/themes?/|\.gif\b")
+_NUMBER = re.compile(r"\s*(\d{1,5})(?:\.\d*)?(?:px)?\s*", re.ASCII)
+_SMALLEST, _LARGE = 50, 200
+
+
+def images(page: Evidence) -> list[ImageCandidate]:
+    found: dict[str, ImageCandidate] = {}
+    for url, source in matches(page, RULES, lambda reference: _usable(page, reference)):
+        if url not in found and len(found) < MAX_IMAGE_CANDIDATES:
+            found[url] = ImageCandidate(url, source, _stated_alt(page, url, source))
+    if len(found) < MAX_IMAGE_CANDIDATES:
+        for image in _shown(page, wanted=1 if found else MAX_IMAGE_CANDIDATES):
+            found.setdefault(image.url, image)
+    return list(found.values())[:MAX_IMAGE_CANDIDATES]
+
+
+def pixels(value: object) -> int | None:
+    """A width or height, unless it is missing, relative or zero."""
+    match = _NUMBER.fullmatch(str(value)) if isinstance(value, str | int | float) else None
+    return int(match[1]) or None if match else None
+
+
+def _usable(page: Evidence, reference: str) -> str | None:
+    url = page.absolute(reference)
+    return url if url and url != page.url and not _UNUSABLE.search(url) else None
+
+
+def _stated_alt(page: Evidence, url: str, source: str) -> str | None:
+    """A structured property belongs to the image tag before it."""
+    if f"{source}:alt" not in page.meta:
+        return None
+    if len(page.metas(source)) <= 1:
+        return repaired(page.metas(f"{source}:alt")[0], MAX_TITLE)
+    current = None
+    for name, content in page.meta_tags:
+        if name == source:
+            current = content
+        elif name == f"{source}:alt" and page.absolute(current) == url:
+            return repaired(content, MAX_TITLE)
+    return None
+
+
+def _shown(page: Evidence, wanted: int) -> Iterator[ImageCandidate]:
+    """Pictures in the content, in their order, and then lesser ones such as logos."""
+    lesser = []
+    for element in page.root.find(_IMAGES)[:60]:
+        attributes = element.attributes
+        sides = [side for name in ("width", "height") if (side := _side(attributes, name)) >= 0]
+        if any(side < _SMALLEST for side in sides):
+            continue
+        url = _usable(
+            page, _reference(attributes) if element.tag == "img" else attributes.get("poster") or ""
+        )
+        if not url or _NO_PICTURE.search(url.lower()):
+            continue
+        image = ImageCandidate(url, "html:img", repaired(attributes.get("alt") or "", MAX_TITLE))
+        is_small = bool(sides) and max(sides) < _LARGE
+        hints = f"{url.split('/', 3)[-1]} {attributes.get('class')}".lower()
+        if is_small or _DECORATION.search(f"/{hints}") or page.regions.is_aside(element):
+            lesser.append(image)
+            continue
+        yield image
+        if not (wanted := wanted - 1):
+            return
+    yield from lesser
+
+
+def _side(attributes: Attributes, name: str) -> int:
+    match = _NUMBER.fullmatch(attributes.get(name) or "")
+    return int(match[1]) if match else -1
+
+
+def _reference(attributes: Attributes) -> str:
+    """Lazy loaders keep the real address beside `src`, and a source set has larger copies."""
+    source_set = attributes.get("data-srcset") or attributes.get("srcset") or ""
+    if copies := _SOURCE_SET.findall(source_set[:4000]):
+        return str(min(copies, key=lambda copy: abs(int(copy[1]) - 1200))[0])
+    references = (attributes.get(name) or "" for name in _SOURCES)
+    return next((text for text in references if text and not text.startswith("data:")), "")

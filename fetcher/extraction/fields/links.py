@@ -1,0 +1,98 @@
+"""The addresses that a page names: its own, its icon, its feeds and where it leads."""
+
+import re
+
+from ada_url import URL
+
+from fetcher.extraction.evidence import Attributes, Evidence
+from fetcher.extraction.fields.rules import Found, Rule, first_match, meta
+from fetcher.extraction.page import MAX_TITLE, Feed
+from fetcher.extraction.text import repaired
+
+CANONICAL_RULES: tuple[Rule, ...] = (
+    ("link:canonical", lambda page: (link.get("href") for link in page.linked("canonical"))),
+    meta("og:url"),
+)
+ICON_RELATIONS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed"})
+FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "application/feed+json"})
+
+_OEMBED_TYPES = ("application/json+oembed", "text/json+oembed")
+_MAX_FEEDS = 10
+_ICON_SIDE = 192
+_HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
+_SIZE = re.compile(r"(\d{1,4})x\d", re.IGNORECASE)
+_SVG = re.compile(r"\.svgz?(?:$|[?#])", re.IGNORECASE)
+_IMMEDIATE_REFRESH = re.compile(
+    r"\s*+(?:0*+1|0++|(?=\.))(?:\.\d*+)?(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?"  # Within a second.
+    r"""(?:'([^']*)|"([^"]*)|(.*))""",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def canonical_url(page: Evidence) -> Found | None:
+    found = first_match(page, CANONICAL_RULES, page.absolute)
+    if found and _is_home(URL(found.value)) and not _HOME.fullmatch(page.address.pathname):
+        page.warnings.append("The canonical address is the home page, so it is ignored.")
+        return None
+    return found
+
+
+def icon(page: Evidence) -> Found | None:
+    """The raster icon nearest to the size that cards show."""
+    for link in sorted(icon_links(page), key=_icon_rank):
+        href = link.get("href") or ""
+        if "svg" not in type_of(link) and not _SVG.search(href) and (url := page.absolute(href)):
+            return Found(url, "link:apple-touch-icon" if _is_touch_icon(link) else "link:icon")
+    return Found(f"{page.address.origin}/favicon.ico", "favicon.ico")
+
+
+def icon_links(page: Evidence) -> list[Attributes]:
+    return [link for relations, link in page.links if not ICON_RELATIONS.isdisjoint(relations)]
+
+
+def feed_links(page: Evidence) -> list[Attributes]:
+    return [link for link in page.linked("alternate") if type_of(link) in FEED_TYPES]
+
+
+def feeds(page: Evidence) -> list[Feed]:
+    found: dict[str, Feed] = {}
+    for link in feed_links(page)[: 3 * _MAX_FEEDS]:
+        if url := page.absolute(link.get("href")):
+            title = repaired(link.get("title") or "", MAX_TITLE)
+            found.setdefault(url, Feed(url, title, type_of(link)))
+    return list(found.values())[:_MAX_FEEDS]
+
+
+def oembed_url(page: Evidence) -> str | None:
+    links = (link for _, link in page.links if type_of(link) in _OEMBED_TYPES)
+    return page.absolute(next(links, {}).get("href"))
+
+
+def refresh_url(page: Evidence) -> str | None:
+    for content, is_fallback in page.refreshes[:5]:
+        match = _IMMEDIATE_REFRESH.match(content)
+        url = page.absolute(match[1] or match[2] or match[3]) if match else None
+        if not url or url == page.url:
+            continue
+        # In <noscript>, a refresh within the site leads to a plea for JavaScript.
+        if not is_fallback or (URL(url).hostname != page.address.hostname and not page.text):
+            return url
+    return None
+
+
+def type_of(link: Attributes) -> str:
+    return (link.get("type") or "").partition(";")[0].strip().lower()
+
+
+def _is_home(address: URL) -> bool:
+    return not address.search and _HOME.fullmatch(address.pathname) is not None
+
+
+def _is_touch_icon(link: Attributes) -> bool:
+    return "apple" in (link.get("rel") or "").lower()
+
+
+def _icon_rank(link: Attributes) -> tuple[bool, int]:
+    sides = map(int, _SIZE.findall((link.get("sizes") or "")[:200]))
+    side = max(sides, default=180 if _is_touch_icon(link) else 32)
+    return side < 96, abs(side - _ICON_SIDE)

@@ -1,0 +1,114 @@
+"""Tells pages from files, and describes a file by its headers."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from email.message import Message
+from email.utils import collapse_rfc2231_value
+from urllib.parse import unquote
+
+from fetcher.extraction.naming import last_segment, title_from_url
+from fetcher.extraction.page import MAX_NAME, MAX_TITLE, File, ImageCandidate, Kind, Page
+from fetcher.extraction.text import clean_text
+
+_MEDIA_TYPE = re.compile(r"\s*([\w.+-]{1,40}/[\w.+-]{1,120})", re.ASCII)
+_UNKNOWN = "application/octet-stream"
+_GENERIC = {"", _UNKNOWN, "binary/octet-stream", "application/unknown", "text/plain"} | {
+    "unknown/unknown",
+    "application/download",
+    "application/force-download",
+    "application/x-download",
+}
+_ALIASES = {
+    "image/jpg": "image/jpeg",
+    "image/pjpeg": "image/jpeg",
+    "application/x-pdf": "application/pdf",
+}
+_SIGNATURES = tuple(
+    (media_type, re.compile(start, re.DOTALL))
+    for media_type, start in (
+        ("image/jpeg", rb"\xff\xd8\xff"),
+        ("image/png", rb"\x89PNG\r\n"),
+        ("image/gif", rb"GIF8[79]a"),
+        ("image/webp", rb"RIFF....WEBP"),
+        ("image/avif", rb"....ftypavi[fs]"),
+        ("image/heic", rb"....ftyp(?:hei[cx]|mif1)"),
+        ("image/x-icon", rb"\0\0\x01\0[^\0]\0"),
+        ("application/pdf", rb"\s*%PDF-"),
+        ("audio/mp4", rb"....ftypM4A"),
+        ("video/mp4", rb"\0...ftyp"),
+        ("video/webm", rb"\x1a\x45\xdf\xa3"),
+        ("audio/mpeg", rb"ID3[\x02-\x04]|\xff[\xfb\xf3\xf2]"),
+        ("audio/ogg", rb"OggS\0"),
+        ("audio/flac", rb"fLaC"),
+        ("audio/wav", rb"RIFF....WAVE"),
+        ("application/zip", rb"PK\x03\x04"),
+        ("application/gzip", rb"\x1f\x8b\x08"),
+    )
+)
+_HTML = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?"
+    r"<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|link|script|style|div|h1|p)[\s>])",
+    re.IGNORECASE,
+)
+_KINDS: dict[str, Kind] = {"image": "image", "video": "video", "audio": "audio"}
+
+
+def sniff(content_type: str, start: bytes) -> str:
+    """The media type by the header or, where that says little, by the first bytes."""
+    match = _MEDIA_TYPE.match(content_type)
+    declared = match[1].lower() if match else ""
+    if declared not in _GENERIC:
+        return _ALIASES.get(declared, declared)
+    start = start[:1024]
+    for media_type, signature in _SIGNATURES:
+        if signature.match(start):
+            return media_type
+    is_wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = start.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    if _HTML.match(text):
+        return "text/html"
+    return declared or (_UNKNOWN if "\0" in text else "text/html")
+
+
+def is_page(media_type: str) -> bool:
+    return media_type in ("text/html", "application/xhtml+xml")
+
+
+def describe_file(url: str, media_type: str, headers: Mapping[str, str]) -> Page:
+    """The card of a link that is not a page. An image is its own picture."""
+    headers = {name.lower(): value for name, value in headers.items()}
+    offered = clean_text(_offered_name(headers.get("content-disposition", "")), MAX_TITLE)
+    name = offered or clean_text(last_segment(url), MAX_TITLE)
+    page = Page(
+        kind=_KINDS.get(media_type.partition("/")[0], "document"),
+        title=name or title_from_url(url),
+        file=File(name, _size(headers), clean_text(media_type, MAX_NAME)),
+        sources={"title": "content-disposition" if offered else "url"},
+    )
+    if page.kind == "image" and media_type != "image/svg+xml":
+        page.images = [ImageCandidate(url, "url")]
+        page.sources["image"] = "url"
+    return page
+
+
+def _offered_name(disposition: str) -> str:
+    with suppress(UnicodeError):  # Headers arrive as Latin-1, but servers mostly mean UTF-8.
+        disposition = disposition.encode("latin-1").decode()
+    message = Message()
+    message["content-disposition"] = disposition[:2000]
+    try:
+        parameters = message.get_params([], header="content-disposition")
+        names = [value for key, value in parameters if key.lower() == "filename"]
+        # The extended `filename*`, which is the better one, comes last and as a tuple.
+        best = names[-1] if names else ""
+        name = unquote(best) if isinstance(best, str) else collapse_rfc2231_value(best)
+    except (TypeError, ValueError):
+        return ""
+    return re.split(r"[/\\]", name)[-1]
+
+
+def _size(headers: Mapping[str, str]) -> int | None:
+    length = headers.get("content-length", "").strip()
+    is_packed = headers.get("content-encoding", "").lower() not in ("", "identity")
+    return int(length) if re.fullmatch("[0-9]{1,15}", length) and not is_packed else None

@@ -1,0 +1,105 @@
+"""Reads schema.org data, in the many shapes and states in which pages carry it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+Node = dict[str, Any]
+
+_MAX_NODES = 300
+_MAX_REPAIRED_LENGTH = 200_000
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
+_START = re.compile(r"\{|\[\s*+\{")
+_WORK = re.compile(
+    r"article|posting|report|recipe|review$|videoobject|episode|^book$|^movie$|^product$|event$"
+    r"|^course$|^dataset$|^question$|^howto$|^creativework$|softwareapplication"
+)
+_FORGIVING = json.JSONDecoder(strict=False)
+
+
+def parse(text: str) -> Any:
+    """The value of one block, or None if it is beyond repair."""
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return _repaired(text[:_MAX_REPAIRED_LENGTH])
+
+
+def _repaired(text: str) -> Any:
+    """Forgives comment and CDATA wrappers, escaped quotes, raw line breaks and spare commas."""
+    if '"' not in text:
+        text = text.replace("&quot;", '"')
+    text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text.replace("<![CDATA[", ""))
+    start = _START.search(text)
+    try:
+        return _FORGIVING.raw_decode(text, start.start())[0] if start else None
+    except (ValueError, RecursionError):
+        return None
+
+
+class Graph:
+    """The nodes of all blocks. `subjects` are those about the page itself, best first."""
+
+    def __init__(self, blocks: Iterable[Any]) -> None:
+        self.nodes = _top_nodes(blocks)
+        self._by_id: dict[str, Node] = {}
+        for node in self.nodes:
+            for part in (node, node.get("author"), node.get("publisher"), node.get("image")):
+                if isinstance(part, dict) and isinstance(part.get("@id"), str) and len(part) > 1:
+                    self._by_id.setdefault(part["@id"], part)
+        works = [node for node in self.nodes if _WORK.search(type_of(node))]
+        self.works = sorted(works, key=lambda node: "headline" not in node)
+        self.subjects = self.works + self.of_type("page")
+
+    def of_type(self, ending: str) -> list[Node]:
+        return [node for node in self.nodes if type_of(node).endswith(ending)]
+
+    def values(self, node: Node, key: str) -> Iterator[Any]:
+        """Each value of a property, with references followed."""
+        value = node.get(key)
+        for item in value[:30] if isinstance(value, list) else [value]:
+            reference = item.get("@id") if isinstance(item, dict) else item
+            known = self._by_id.get(reference) if isinstance(reference, str) else None
+            if known:
+                yield known | item if isinstance(item, dict) else known
+            elif item is not None:
+                yield item
+
+    def texts(self, node: Node, key: str, inner: str = "name") -> list[str]:
+        """Each value of a property as text; of a value that is a node, its `inner` property."""
+        texts = []
+        for value in self.values(node, key):
+            for name in (inner, "@value", "@value"):
+                if isinstance(value, dict) and name in value:
+                    value = value[name]
+                if isinstance(value, list) and value:
+                    value = value[0]
+            if isinstance(value, str):
+                texts.append(value)
+        return texts
+
+    def about_page(self, key: str, inner: str = "name") -> Iterator[str]:
+        for node in self.subjects:
+            yield from self.texts(node, key, inner)
+
+
+def type_of(node: Node) -> str:
+    value = node.get("@type")
+    value = value[0] if isinstance(value, list) and value else value
+    return value[-60:].lower().rpartition("/")[2] if isinstance(value, str) else ""
+
+
+def _top_nodes(blocks: Iterable[Any]) -> list[Node]:
+    nodes: list[Node] = []
+    waiting = list(blocks)[::-1]
+    while waiting and len(nodes) < _MAX_NODES:
+        value = waiting.pop()
+        if isinstance(value, list):
+            waiting += value[:_MAX_NODES][::-1]
+        elif isinstance(value, dict):
+            nodes.append(value)
+            waiting += (value.get("mainEntity"), value.get("@graph"))
+    return nodes

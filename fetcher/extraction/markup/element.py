@@ -1,0 +1,49 @@
+"""All that the rules may know about a parsed document."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+
+class Query:
+    """Finds elements that have one of `tags`, or one of the words within the named attribute.
+
+    `Query("time", class_="date posted")` is the selector
+    `time, [class*=date i], [class*=posted i]`. No words ask for the attribute alone.
+    """
+
+    def __init__(self, tags: str = "", **words: str) -> None:
+        within = {name.rstrip("_"): text.split() for name, text in words.items()}
+        self.tags = frozenset(tags.split())
+        self.patterns = {
+            name: re.compile("|".join(map(re.escape, parts)), re.IGNORECASE | re.ASCII)
+            for name, parts in within.items()
+        }
+        selectors = tags.split()
+        for name, parts in within.items():
+            selectors += [f'[{name}*="{part}" i]' for part in parts] or [f"[{name}]"]
+        self.css = ",".join(selectors)
+
+
+class Element(Protocol):
+    @property
+    def tag(self) -> str: ...
+
+    @property
+    def attributes(self) -> Mapping[str, str | None]: ...
+
+    @property
+    def parent(self) -> "Element | None": ...
+
+    @property
+    def identity(self) -> int:
+        """The same for two objects that stand for one element."""
+
+    def find(self, query: Query) -> Sequence["Element"]:
+        """The matching descendants, in document order."""
+
+    def text(self, separator: str = "") -> str:
+        """All text within, with `separator` between its pieces."""
+
+    def blank(self, query: Query) -> None:
+        """Put a space in place of each matching descendant."""

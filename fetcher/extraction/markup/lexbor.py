@@ -1,0 +1,52 @@
+"""The default parser: Lexbor, in C."""
+
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from fetcher.extraction.markup.element import Query
+
+
+class LexborElement:
+    __slots__ = ("_node",)
+
+    def __init__(self, node: LexborNode) -> None:
+        self._node = node
+
+    @classmethod
+    def parse(cls, html: str) -> "LexborElement":
+        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        return cls(cast(LexborNode, tree.root))  # Even an empty document gets an <html>.
+
+    @property
+    def tag(self) -> str:
+        return self._node.tag or ""
+
+    @property
+    def attributes(self) -> Mapping[str, str | None]:
+        return self._node.attributes
+
+    @property
+    def parent(self) -> "LexborElement | None":
+        parent = self._node.parent
+        return LexborElement(parent) if parent is not None and parent.is_element_node else None
+
+    @property
+    def identity(self) -> int:
+        return self._node.mem_id
+
+    def find(self, query: Query) -> Sequence["LexborElement"]:
+        return list(map(LexborElement, self._descendants(query)))
+
+    def text(self, separator: str = "") -> str:
+        return self._node.text(separator=separator)
+
+    def blank(self, query: Query) -> None:
+        for node in reversed(self._descendants(query)):
+            node.insert_before(" ")
+            node.decompose(recursive=False)
+
+    def _descendants(self, query: Query) -> list[LexborNode]:
+        nodes = self._node.css(query.css)
+        return nodes[1:] if nodes and nodes[0].mem_id == self._node.mem_id else nodes

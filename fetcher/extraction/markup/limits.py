@@ -1,0 +1,105 @@
+"""Cuts an absurd document short before a parser sees it.
+
+HTML parsers are quadratic in the depth of nesting, the attributes of one tag and the formatting
+tags left open. The scans here are linear and estimate that work. They are no parser, so the
+time limit of the process remains the last defence.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from fetcher.extraction.markup.nesting import FORMATTING, OpenElements
+
+
+@dataclass(frozen=True)
+class Budget:
+    tags: int
+    steps: int  # Through open elements and attributes.
+
+
+LEXBOR = Budget(tags=60_000, steps=20_000_000)
+HTML5LIB = Budget(tags=8_000, steps=600_000)
+MAX_ATTRIBUTES = 128
+
+_FEW_TAGS = 5_000  # However these nest, Lexbor is quick.
+_FEW_FORMATTING_TAGS = 80
+_STEPS_PER_ATTRIBUTE = 20
+_HTML5LIB_CHARACTERS = 700_000
+_HTML5LIB_STOPS = 40_000
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_REST_OF_TAG = rf"(?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+[\s/]*+>"
+_COMMENT = r"<!--(?:-?>|(?:[^-]++|-(?!-!?>))*+(?:--!?>)?)"
+_RAW_TEXT = "|".join(
+    rf"<{name}(?=[\s/>]){_REST_OF_TAG}(?:[^<]++|<(?!/{name}))*+" for name in ("script", "style")
+)
+_TOKEN = re.compile(
+    rf"{_COMMENT}|(?P<raw>{_RAW_TEXT})|<(?P<name>/?[a-z][^\s/>]*+)(?P<rest>{_REST_OF_TAG})?", _FLAGS
+)
+_SOUND_START = re.compile(
+    rf"(?:[^<]++|{_COMMENT}|{_RAW_TEXT}|</?[a-z][^\s/>]*+{_REST_OF_TAG}|<(?!/?[a-z]))*+", _FLAGS
+)
+_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(sorted(FORMATTING))})[\s/]", _FLAGS)
+_ATTRIBUTES = re.compile(_ATTRIBUTE, _FLAGS)
+_STOP = re.compile("[<&\0]")  # Where html5lib's tokenizer leaves its fast loop.
+_METADATA = re.compile(
+    r"<meta\s[^<>]{1,2000}+>|<script[^<>]{0,200}ld\+json[^<>]{0,200}+>[^<]{1,50000}+</script>",
+    _FLAGS,
+)
+
+
+def for_lexbor(html: str) -> tuple[str, bool]:
+    """The document as Lexbor can afford it, and whether that is less than all."""
+    if html.count("<") <= _FEW_TAGS and len(_FORMATTING_TAG.findall(html)) <= _FEW_FORMATTING_TAGS:
+        sound = _SOUND_START.match(html)
+        return _cut(html, sound.end() if sound else 0)
+    return _cut(html, _affordable_length(html, LEXBOR))
+
+
+def for_html5lib(html: str) -> tuple[str, bool]:
+    """Likewise for html5lib, for which length alone is a cost."""
+    html, was_cut = for_lexbor(html)
+    html = _TOKEN.sub(_without_code, html)
+    start = html[:_HTML5LIB_CHARACTERS]
+    if stop := next(islice(_STOP.finditer(start), _HTML5LIB_STOPS, None), None):
+        start = start[: stop.start()]
+    html, was_cut_again = _cut(html, _affordable_length(start, HTML5LIB))
+    return html, was_cut or was_cut_again
+
+
+def _affordable_length(html: str, budget: Budget) -> int:
+    open_elements = OpenElements()
+    steps = 0
+    for count, token in enumerate(_TOKEN.finditer(html)):
+        name, rest = token.group("name", "rest")
+        if name and not rest:  # It has too many attributes, or no end.
+            return token.start()
+        if name:
+            steps += open_elements.meet(name.lower(), rest)
+            if len(rest) > 8:
+                steps += _STEPS_PER_ATTRIBUTE * len(_ATTRIBUTES.findall(rest))
+        if count >= budget.tags or steps > budget.steps:
+            return token.start()
+    return len(html)
+
+
+def _without_code(token: re.Match[str]) -> str:
+    if token["name"]:
+        return token[0]
+    if not token["raw"]:
+        return "<!---->"
+    start = token[0][: token[0].index(">") + 1]
+    if "ld+json" in start.lower():
+        return token[0]
+    return "<script>" if start.lower().startswith("<script") else "<style>"
+
+
+def _cut(html: str, length: int) -> tuple[str, bool]:
+    """A long page may well keep its metadata at the end, so that is carried over."""
+    if length == len(html):
+        return html, False
+    late = "".join(tag[0] for tag in islice(_METADATA.finditer(html, length), 60))[:60_000]
+    sound = _SOUND_START.match(late)
+    return html[:length] + (sound[0] if sound else ""), True

@@ -1,0 +1,136 @@
+"""Merges a provider's answer into a reading. The provider's HTML is read, and never passed on."""
+
+import re
+from typing import Any
+
+import msgspec
+from ada_url import URL
+from msgspec.structs import replace
+
+from fetcher.extraction import layers, markup, raw
+from fetcher.extraction.checks import player_address, web_address
+from fetcher.extraction.fields.images import pixels
+from fetcher.extraction.markup import Element, Query
+from fetcher.extraction.naming import last_segment
+from fetcher.extraction.page import (
+    MAX_DESCRIPTION,
+    MAX_IMAGE_CANDIDATES,
+    MAX_NAME,
+    MAX_TITLE,
+    Embed,
+    ImageCandidate,
+    Page,
+    Reading,
+)
+from fetcher.extraction.sites import site_of
+from fetcher.extraction.text import clean_text, letters, repaired
+
+Answer = dict[str, Any]
+
+_SOURCE = "oembed"
+_TEXT_FIELDS = ("title", "description", "author", "site_name")
+_USELESS = "The oEmbed answer holds nothing for a card."
+_MAX_HTML = 20_000
+_SHORT_TITLE = 100
+
+
+def with_oembed(
+    reading: Reading | None, body: bytes, url: str, endpoint: str, parser: str = "lexbor"
+) -> Reading | None:
+    """The reading with its gaps filled by the answer, which replaces a wall or a failed page."""
+    answer = _decoded(body)
+    offered = _page_of(answer, url, endpoint, parser)
+    is_sound = reading is not None and reading.failure is None
+    if not (offered.title or offered.images or (is_sound and offered.embed)):
+        if reading is None:
+            return None
+        warnings = [*reading.page.warnings, _USELESS]
+        return replace(reading, page=replace(reading.page, warnings=warnings))
+    if reading is not None and is_sound:
+        page = _merged(reading.page, offered, is_shell=reading.is_shell)
+    else:
+        icon = f"{URL(url).origin}/favicon.ico"
+        blank = Page(icon=icon, sources={"icon": "favicon.ico"}, layers=raw.empty_layers())
+        page = _merged(blank, offered, is_shell=True)
+    page.layers = layers.bounded(page.layers | {"oembed": answer})
+    return Reading(page=page, oembed_url=reading.oembed_url if reading else None)
+
+
+def _decoded(body: bytes) -> Answer:
+    try:
+        answer = msgspec.json.decode(body.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return {}
+    return answer if isinstance(answer, dict) else {}
+
+
+def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
+    def text(key: str) -> str:
+        value = answer.get(key)
+        return value if isinstance(value, str) else ""
+
+    site = site_of(URL(url).hostname)
+    html, _ = markup.parse(text("html")[:_MAX_HTML].encode(errors="replace").decode(), parser)
+    references = [text("url") if text("type") == "photo" else "", text("thumbnail_url")]
+    addresses = dict.fromkeys(web_address(reference, endpoint) for reference in references)
+    page = Page(
+        title=repaired(text("title"), MAX_TITLE),
+        description=repaired(text("description"), MAX_DESCRIPTION),
+        author=repaired(text("author_name"), MAX_NAME),
+        site_name=site.name or repaired(text("provider_name"), MAX_NAME),
+        images=[ImageCandidate(address, _SOURCE) for address in addresses if address],
+        embed=_embed(answer, html, url, endpoint),
+    )
+    if not page.title and (post := _quoted_text(html)):
+        page.title = clean_text(post, _SHORT_TITLE)
+        page.description = page.description or (post if post != page.title else None)
+    if page.embed:
+        page.kind = site.kind or ("video" if text("type") == "video" else "page")
+    return page
+
+
+def _quoted_text(html: Element) -> str | None:
+    """Posts have no title, and come as a quotation."""
+    html.blank(Query("script style br"))
+    quotes = html.find(Query("blockquote"))
+    parts = [*quotes[0].find(Query("p")), quotes[0]] if quotes else []
+    return clean_text(parts[0].text(), MAX_DESCRIPTION) if parts else None
+
+
+def _embed(answer: Answer, html: Element, url: str, endpoint: str) -> Embed | None:
+    frames = html.find(Query("iframe"))
+    frame = frames[0].attributes if frames else {}
+    if "wp-embedded-content" in (frame.get("class") or ""):
+        return None
+    reference = frame.get("src")
+    player, number = site_of(URL(url).hostname).player, last_segment(url)
+    if not reference and player and re.fullmatch("[0-9]+", number):
+        reference = player + number
+    if not (address := player_address(reference, endpoint)):
+        return None
+    width, height = (
+        pixels(answer.get(side)) or pixels(frame.get(side)) for side in ("width", "height")
+    )
+    return Embed(address, width, height)
+
+
+def _merged(own: Page, offered: Page, *, is_shell: bool) -> Page:
+    """The page's own values lead, unless they are those of an empty frame around it."""
+    is_generic = is_shell or letters(own.title or "") == letters(offered.site_name or "")
+    page = replace(own, sources=dict(own.sources))
+    for field in (*_TEXT_FIELDS, "embed"):
+        value = getattr(offered, field)
+        is_guess = own.sources.get(field, "").startswith("html:") and field != "title"
+        if value and (is_generic or is_guess or not getattr(own, field)):
+            setattr(page, field, value)
+            page.sources[field] = _SOURCE
+    stated = [] if is_generic else [image for image in own.images if image.source != "html:img"]
+    images: dict[str, ImageCandidate] = {}
+    for image in (*stated, *offered.images, *own.images):
+        images.setdefault(image.url, image)
+    page.images = list(images.values())[:MAX_IMAGE_CANDIDATES]
+    if page.images:
+        page.sources["image"] = page.images[0].source
+    if page.kind == "page":
+        page.kind = offered.kind
+    return page

@@ -1,0 +1,56 @@
+"""Makes outside text plain."""
+
+import html
+import re
+from html.entities import html5
+
+from ftfy import fix_encoding
+
+# Controls that are not white space, bidi overrides and isolates, surrogates, non-characters.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069"
+    "\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
+)
+_INVISIBLE = " \u00ad\u034f\u061c\u115f\u1160\u200c\u200d\u200e\u200f\u2060\u2800\u3164\uffa0"
+_ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};)")
+_MOJIBAKE = re.compile("[ÂÃÐÑâð][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_LONGEST_WORD = 30
+_LONGEST_INPUT = 20_000
+
+
+def clean_text(text: str, limit: int) -> str | None:
+    """One line of at most `limit` characters that is safe to show, or None if nothing is left."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = " ".join(_UNSAFE.sub("", text).split())
+    if len(text) > limit:
+        text = _shortened(text, limit)
+    return text if text.strip(_INVISIBLE) else None
+
+
+def repaired(text: str, limit: int) -> str | None:
+    """Clean text, less two faults of publishing systems: escaping twice and encoding twice."""
+    text = text.lstrip()[:_LONGEST_INPUT]
+    if "&" in text:
+        text = _ENTITY.sub(_character, text)
+    if _MOJIBAKE.search(text):
+        text = fix_encoding(text)
+    return clean_text(text.replace("\u00ad", ""), limit)
+
+
+def letters(text: str) -> str:
+    """What is left to compare when case, spacing and punctuation do not count."""
+    return _NOT_A_LETTER.sub("", text.casefold())
+
+
+def _character(entity: re.Match[str]) -> str:
+    is_known = entity[1].startswith("#") or entity[1] in html5
+    return html.unescape(entity[0]) if is_known else entity[0]
+
+
+def _shortened(text: str, limit: int) -> str:
+    if limit < 1:
+        return ""
+    space = text.rfind(" ", max(limit - _LONGEST_WORD, limit // 2), limit)
+    return text[: space if space > 0 else limit - 1].rstrip(" ,;:") + "…"

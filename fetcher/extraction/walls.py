@@ -1,0 +1,153 @@
+"""Knows pages that stand in for the one asked for: walls and error pages.
+
+A page may be about captchas or signing in, so words alone never decide: a wall also has little
+else to say.
+"""
+
+import re
+from collections.abc import Mapping
+
+from fetcher.extraction.evidence import Evidence
+from fetcher.extraction.markup import Query
+from fetcher.extraction.sites import site_of
+from fetcher.failures import Failure
+
+_BOT_TITLES = (
+    r"just a moment|one moment,? please|attention required|access denied|access to this page has "
+    r"been (?:denied|blocked)|pardon our interruption|are you (?:a )?(?:robot|human)|robot check|"
+    r"robot or human|(?:please )?verify(?:ing)? (?:that )?you(?: a|')re (?:a )?(?:human|not a "
+    r"(?:ro)?bot)|(?:human|bot|browser) verification|security check(?:point)?|checking your "
+    r"browser.{0,60}|making sure you're not a bot|ddos-guard|client challenge|captcha|request "
+    r"rejected|you have been blocked|please wait for verification|nur einen moment|einen moment "
+    r"bitte|un instant|un momento|um momento"
+)
+_LOGIN_TITLES = (
+    r"(?:please )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|or|with) .{1,40}| required)?|"
+    r"log into .{1,30}|authentication required|anmeld(?:en|ung)|einloggen|connexion|"
+    r"se connecter|iniciar sesi[oó]n|accedi|inloggen|entrar|вход|войти|ログイン|登录|로그인"
+)
+_CONSENT_TITLES = (
+    r"before you continue.{0,40}|bevor sie (?:zu .{1,30} weitergehen|fortfahren)|avant "
+    r"d'acc[ée]der.{0,40}|antes de ir a .{1,30}|(?:cookie )?consent|cookie ?wall|privacy gate|"
+    r"we value your privacy|your privacy choices|zustimmung"
+)
+_ERROR_TITLES = (
+    r"(?:(?:oops|sorry|error|fehler|erreur|http)\W{1,3})?(?:[45]\d\d\W{1,3})?(?:(?:page|file|"
+    r"article|content) not found|not found|forbidden|internal server error|bad gateway|service "
+    r"(?:temporarily )?unavailable|seite (?:wurde )?nicht gefunden|"
+    r"page (?:non trouvée|introuvable)|"
+    r"p[áa]gina n(?:o|ão) encontrada|pagina non trovata|страница не найдена)(?:\W{1,3}404\W?)?|"
+    r"(?:error|fehler|erreur) [45]\d\d|404(?: error)?|database error"
+)
+_TITLES = (  # With the most text that such a page has.
+    (Failure.BOT_WALL, re.compile(_BOT_TITLES), 1200),
+    (Failure.LOGIN_WALL, re.compile(_LOGIN_TITLES), 1500),
+    (Failure.CONSENT_WALL, re.compile(_CONSENT_TITLES), 3000),
+    (Failure.HTTP_ERROR, re.compile(_ERROR_TITLES), 5000),
+)
+_TITLE_PARTS = re.compile(r" [-–—|·•:/»] ")
+_ADDRESSES = (
+    (
+        Failure.LOGIN_WALL,
+        re.compile(r"/(?:log[-_]?in|sign[-_]?in|authwall|wp-login|servicelogin)(?:\.\w+)?/?$"),
+    ),
+    (
+        Failure.CONSENT_WALL,
+        re.compile(r"/(?:(?:cookie-?|collect)?consent|cookie-?wall|zustimmung)/?$"),
+    ),
+    (Failure.BOT_WALL, re.compile(r"/(?:sorry/index|(?:show|validate)?captcha)/?$")),
+)
+_WAY_BACK = re.compile(
+    r"[?&][\w.-]{0,30}(?:next|return|redirect|continue|url|dest|from|target|back)"
+)
+# Left by the vendors' challenge pages, and not by the scripts that they add to ordinary ones.
+_CHALLENGE_MARKS = (
+    "_cf_chl_opt",
+    "cf-browser-verification",
+    "captcha-delivery.com",
+    "px-captcha",
+    "incapsula incident id",
+    "_incapsula_resource?cwudnsai",
+    "/errors/validatecaptcha",
+    "awswafintegration.",
+    "anubis_challenge",
+    "sucuri_cloudproxy_js",
+    "/.well-known/sgcaptcha",
+    "enable javascript and cookies to continue",
+    "unusual traffic from your computer",
+)
+_ERROR_PAGE_TITLE = re.compile(r"<title[^<>]{0,100}>([^<]{0,300})")
+_INPUTS = Query("input")
+_ERROR_BYTES = 64 * 1024
+_LITTLE_TEXT = 600
+
+
+def wall_of(page: Evidence, html: str) -> Failure | None:
+    if wall := site_of(page.address.hostname).wall or _wall_by_address(page):
+        return wall
+    if _is_article(page):
+        return None
+    parts = _parts_of(page.title or page.meta.get("og:title", [""])[0])
+    for failure, titles, most_text in _TITLES:
+        if any(map(titles.fullmatch, parts)) and _bears_out(page, failure, most_text):
+            return failure
+    if "og:title" not in page.meta and len(html) < 200_000 and _has_challenge(html.lower()):
+        return Failure.BOT_WALL if len(page.text) < _LITTLE_TEXT else None
+    return None
+
+
+def failure_of_error(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
+    """Why a response with an error status was given. Takes linear time, and parses nothing."""
+    if "cf-mitigated" in headers or "x-amzn-waf-action" in headers:
+        return Failure.BOT_WALL
+    if status == 999 or headers.get("x-vercel-mitigated") == "challenge":  # 999 is LinkedIn's.
+        return Failure.BOT_WALL
+    if status in (401, 403, 405, 429, 503):
+        html = body[:_ERROR_BYTES].decode(errors="replace").lower()
+        title = _ERROR_PAGE_TITLE.search(html)
+        is_titled = (
+            status != 401 and title and any(map(_TITLES[0][1].fullmatch, _parts_of(title[1])))
+        )
+        if is_titled or _has_challenge(html):
+            return Failure.BOT_WALL
+    return Failure.LOGIN_WALL if status == 401 else Failure.HTTP_ERROR
+
+
+def _wall_by_address(page: Evidence) -> Failure | None:
+    path = page.address.pathname[-100:].lower()
+    for failure, ending in _ADDRESSES:
+        if ending.search(path):
+            has_form = failure is Failure.LOGIN_WALL and _asks_for_password(page)
+            if has_form or _WAY_BACK.search(page.address.search.lower()):
+                return failure
+    return None
+
+
+def _parts_of(title: str) -> list[str]:
+    parts = _TITLE_PARTS.split(" ".join(title[:300].lower().replace("’", "'").split()))
+    return [part.rstrip(".…!? ") for part in (parts[0], parts[-1])]
+
+
+def _is_article(page: Evidence) -> bool:
+    return bool(page.graph.works) or "article:published_time" in page.meta
+
+
+def _bears_out(page: Evidence, failure: Failure, most_text: int) -> bool:
+    if failure is Failure.LOGIN_WALL:
+        return len(page.text) < (5000 if _asks_for_password(page) else _LITTLE_TEXT)
+    if failure is not Failure.HTTP_ERROR and page.metas("og:description"):
+        return False
+    return len(page.text) < most_text and not _has_prose(page)
+
+
+def _has_prose(page: Evidence) -> bool:
+    return sum(len(paragraph.text()) > 250 for paragraph in page.root.find(Query("p"))[:50]) > 2
+
+
+def _asks_for_password(page: Evidence) -> bool:
+    kinds = (field.attributes.get("type") or "" for field in page.root.find(_INPUTS))
+    return any(kind.lower() == "password" for kind in kinds)
+
+
+def _has_challenge(html: str) -> bool:
+    return any(mark in html for mark in _CHALLENGE_MARKS)
