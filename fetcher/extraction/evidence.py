@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from ada_url import URL
@@ -11,12 +11,14 @@ from ada_url import URL
 from fetcher.extraction import json_ld
 from fetcher.extraction.checks import web_address
 from fetcher.extraction.markup import Element, Query
+from fetcher.extraction.outline import Outline
 from fetcher.extraction.regions import Regions, ancestors
+from fetcher.extraction.site_names import SiteNames
 
 _STATEMENTS = Query("meta link base title script")
 _NOT_TEXT = Query("script style noscript template svg iframe select textarea br")
 _MICRODATA = Query(itemprop="")
-_SPACES = re.compile(r"\s+")
+_HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
 _MAX_STATEMENTS = 3_000
 _MAX_BLOCKS = 30
 _MAX_MICRODATA = 300
@@ -37,7 +39,7 @@ class Evidence:
         self.blocks: list[Any] = []
         self.has_scripts = False
         self.warnings: list[str] = []
-        for element in root.find(_STATEMENTS)[:_MAX_STATEMENTS]:
+        for element in root.find(_STATEMENTS, _MAX_STATEMENTS):
             _READERS[element.tag](self, element)
         root.blank(_NOT_TEXT)
         self.base = self.base or url
@@ -59,7 +61,7 @@ class Evidence:
     @cached_property
     def microdata(self) -> dict[str, list[Element]]:
         elements: dict[str, list[Element]] = {}
-        for element in self.root.find(_MICRODATA)[:_MAX_MICRODATA]:
+        for element in self.root.find(_MICRODATA, _MAX_MICRODATA):
             for name in (element.attributes.get("itemprop") or "").lower().split()[:4]:
                 elements.setdefault(name, []).append(element)
         return elements
@@ -70,10 +72,24 @@ class Evidence:
         return (element for element in elements if not self.regions.is_aside(element))
 
     @cached_property
+    def site(self) -> SiteNames:
+        stated = self.metas("og:site_name", "application-name", "twitter:site")
+        stated += (*self.graph.site_names(), *islice(self.graph.about_page("publisher"), 2))
+        return SiteNames(self.address.hostname, stated[:10])
+
+    @cached_property
+    def outline(self) -> Outline:
+        titles = [*self.metas("og:title", "twitter:title")[:1], self.title or ""]
+        return Outline(self.root, titles, self.site, self.regions)
+
+    @cached_property
     def text(self) -> str:
         """The start of the visible text."""
-        bodies = self.root.find(Query("body"))
-        return _SPACES.sub(" ", bodies[0].text(" ")[:200_000]).strip() if bodies else ""
+        return " ".join(self.outline.pieces[:200_000].split())
+
+    @cached_property
+    def is_home(self) -> bool:
+        return is_home(self.address)
 
     def _read_meta(self, element: Element) -> None:
         attributes = element.attributes
@@ -113,6 +129,10 @@ _READERS = {
     "title": Evidence._read_title,
     "script": Evidence._read_script,
 }
+
+
+def is_home(address: URL) -> bool:
+    return not address.search and _HOME.fullmatch(address.pathname) is not None
 
 
 def value_of(element: Element) -> str:

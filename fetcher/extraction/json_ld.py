@@ -81,6 +81,9 @@ class Graph:
                 texts.append(value)
         return texts
 
+    def site_names(self) -> list[str]:
+        return [name for site in self.of_type("website") for name in self.texts(site, "name")]
+
     def about_page(self, key: str, inner: str = "name") -> Iterator[str]:
         for node in self.subjects:
             yield from self.texts(node, key, inner)

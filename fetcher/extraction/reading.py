@@ -7,7 +7,7 @@ from fetcher.extraction.fields.author import author
 from fetcher.extraction.fields.description import description
 from fetcher.extraction.fields.images import images
 from fetcher.extraction.fields.published import published_at
-from fetcher.extraction.fields.site import SiteNames, language, site_name
+from fetcher.extraction.fields.site import language, site_name
 from fetcher.extraction.fields.title import title
 from fetcher.extraction.page import Page, Reading
 from fetcher.extraction.walls import wall_of
@@ -36,12 +36,11 @@ def read_page(body: bytes, url: str, content_type: str = "", parser: str = "lexb
 
 
 def _page(evidence: Evidence) -> Page:
-    site = SiteNames(evidence)
     texts = {
-        "title": title(evidence, site),
+        "title": title(evidence),
         "description": description(evidence),
         "site_name": site_name(evidence),
-        "author": author(evidence, site),
+        "author": author(evidence),
         "published_at": published_at(evidence),
         "language": language(evidence),
         "canonical_url": links.canonical_url(evidence),

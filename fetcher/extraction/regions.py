@@ -56,4 +56,4 @@ def _is_marked_aside(element: Element) -> bool:
     is_named = _ASIDE.search(label) and _ASIDE.search(_STATE.sub("", label))
     if not (is_named or element.tag in _ASIDE_TAGS):
         return False
-    return not element.find(_HEADLINE)
+    return not element.find(_HEADLINE, 1)

@@ -141,7 +141,7 @@ def _bears_out(page: Evidence, failure: Failure, most_text: int) -> bool:
 
 
 def _has_prose(page: Evidence) -> bool:
-    return sum(len(paragraph.text()) > 250 for paragraph in page.root.find(Query("p"))[:50]) > 2
+    return sum(len(paragraph.text()) > 250 for paragraph in page.root.find(Query("p"), 50)) > 2
 
 
 def _asks_for_password(page: Evidence) -> bool:

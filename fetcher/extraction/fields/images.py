@@ -72,7 +72,7 @@ def _stated_alt(page: Evidence, url: str, source: str) -> str | None:
 def _shown(page: Evidence, wanted: int) -> Iterator[ImageCandidate]:
     """Pictures in the content, in their order, and then lesser ones such as logos."""
     lesser = []
-    for element in page.root.find(_IMAGES)[:60]:
+    for element in page.root.find(_IMAGES, 60):
         attributes = element.attributes
         sides = [side for name in ("width", "height") if (side := _side(attributes, name)) >= 0]
         if any(side < _SMALLEST for side in sides):

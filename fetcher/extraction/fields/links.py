@@ -4,7 +4,7 @@ import re
 
 from ada_url import URL
 
-from fetcher.extraction.evidence import Attributes, Evidence
+from fetcher.extraction.evidence import Attributes, Evidence, is_home
 from fetcher.extraction.fields.rules import Found, Rule, first_match, meta
 from fetcher.extraction.page import MAX_TITLE, Feed
 from fetcher.extraction.text import repaired
@@ -19,7 +19,6 @@ FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "applicat
 _OEMBED_TYPES = ("application/json+oembed", "text/json+oembed")
 _MAX_FEEDS = 10
 _ICON_SIDE = 192
-_HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
 _SIZE = re.compile(r"(\d{1,4})x\d", re.IGNORECASE)
 _SVG = re.compile(r"\.svgz?(?:$|[?#])", re.IGNORECASE)
 _IMMEDIATE_REFRESH = re.compile(
@@ -31,7 +30,7 @@ _IMMEDIATE_REFRESH = re.compile(
 
 def canonical_url(page: Evidence) -> Found | None:
     found = first_match(page, CANONICAL_RULES, page.absolute)
-    if found and _is_home(URL(found.value)) and not _HOME.fullmatch(page.address.pathname):
+    if found and is_home(URL(found.value)) and not (page.is_home or page.address.pathname == "/"):
         page.warnings.append("The canonical address is the home page, so it is ignored.")
         return None
     return found
@@ -82,10 +81,6 @@ def refresh_url(page: Evidence) -> str | None:
 
 def type_of(link: Attributes) -> str:
     return (link.get("type") or "").partition(";")[0].strip().lower()
-
-
-def _is_home(address: URL) -> bool:
-    return not address.search and _HOME.fullmatch(address.pathname) is not None
 
 
 def _is_touch_icon(link: Attributes) -> bool:

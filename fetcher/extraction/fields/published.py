@@ -1,20 +1,130 @@
-"""When the page was first published."""
+"""When the page was first published. What it states beats what its text suggests."""
 
-from datetime import datetime
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import partial
 
-from fetcher.extraction.evidence import Evidence
-from fetcher.extraction.fields.rules import Found, Rule, first_match, json_ld, meta
+from fetcher.extraction.dates import has_date, read_moment
+from fetcher.extraction.evidence import Evidence, value_of
+from fetcher.extraction.fields.rules import (
+    Found,
+    Rule,
+    first_match,
+    json_ld,
+    matches,
+    meta,
+    microdata,
+)
+from fetcher.extraction.fields.site import language
+from fetcher.extraction.markup import Query
+from fetcher.extraction.regions import label_of
 
-RULES: tuple[Rule, ...] = (meta("article:published_time"), json_ld("datePublished"))
+_PUBLISHED_NAME = re.compile(
+    r"publi(?:sh|cation)(?:ed)?[-_.]?(?:date|time|at|on)|pub[-_]?date|date[-_.]?(?:publi|issued|"
+    r"created)|(?:article|release|creation|online)[-_]?date|[.:](?:issued|created)$"
+)
+_IN_PATH = re.compile(
+    r"(?<!\d)((?:199|20[0-4])\d)(?:[/-](\d\d?)[/-](\d\d?)|(\d\d)(\d\d))(?=[/._-]|$)"
+)
+_CHANGED = re.compile(r"updat|modifi|aktualis|geändert|mis à jour|actualiza|edited", re.IGNORECASE)
+_PUBLISHED = re.compile(
+    r"\b(?:published|posted|veröffentlicht|publiziert|erstellt|erschienen|geschrieben|publié|"
+    r"publicad[oa]|pubblicato|stand|datum|date|vom)\b",
+    re.IGNORECASE,
+)
+_TIMES = Query("time")
+_MARKED = Query(class_="date datum time publish meta byline")
+_SHORT_LINE = 90
+_YEAR_FIRST_OR_UNKNOWN = ("", "en", "en-CA", "zh", "ja", "ko")
+
+
+def _named_metas(page: Evidence) -> Iterator[str]:
+    return (content for name, content in page.meta_tags if _PUBLISHED_NAME.search(name))
+
+
+def _in_path(page: Evidence) -> Iterator[str]:
+    for match in _IN_PATH.finditer(page.address.pathname):
+        yield "-".join(filter(None, match.groups()))
+
+
+def _times(page: Evidence) -> Iterator[str]:
+    times = [time for time in page.root.find(_TIMES, 8) if not page.regions.is_aside(time)]
+    for time in sorted(times, key=lambda time: "publi" not in label_of(time)):
+        yield value_of(time)
+        yield time.text(" ")
+
+
+def _dated(lines: list[str]) -> Iterator[str]:
+    """A date in a sentence is about something else."""
+    return (line for line in lines if has_date(line) and len(" ".join(line.split())) < _SHORT_LINE)
+
+
+def _near_headline(page: Evidence, after: int, before: int) -> list[str]:
+    lines = [*page.outline.lines_after[:after], *page.outline.lines_before[:before]]
+    return sorted(_dated(lines), key=lambda line: _CHANGED.search(line) is not None)
+
+
+def _marked(page: Evidence) -> Iterator[str]:
+    for element in page.root.find(_MARKED, 40):
+        text = element.attributes.get("title") or element.text(" ")
+        if len(text) < 1000 and has_date(text) and not page.regions.is_aside(element):
+            yield from _dated([text])
+
+
+def _labelled(page: Evidence) -> Iterator[str]:
+    for label in _PUBLISHED.finditer(page.text):
+        if has_date(text := page.text[label.end() : label.end() + 32]):
+            yield text
+
+
+STATED: tuple[Rule, ...] = (
+    meta("article:published_time"),
+    json_ld("datePublished"),
+    meta("citation_publication_date", "citation_date"),
+    microdata("datepublished"),
+    ("meta:published", _named_metas),
+    meta("date", "dc.date", "dcterms.date", "sailthru.date"),
+    json_ld("uploadDate"),
+    json_ld("dateCreated"),
+    microdata("uploaddate", "datecreated"),
+)
+SHOWN: tuple[Rule, ...] = (
+    ("url", _in_path),
+    ("html:dateline", lambda page: _near_headline(page, after=12, before=4)),
+    ("html:time", _times),
+)
+GUESSED: tuple[Rule, ...] = (
+    ("html:class", _marked),
+    ("html:text", lambda page: _near_headline(page, after=60, before=8)),
+    ("html:text", _labelled),
+    meta("article:modified_time", "og:updated_time"),
+    json_ld("dateModified"),
+)
 
 
 def published_at(page: Evidence) -> Found | None:
-    return first_match(page, RULES, _moment)
-
-
-def _moment(text: str) -> str | None:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
+    read = partial(read_moment, day_first=_writes_day_first(page))
+    if found := first_match(page, STATED, read):
+        local_day = _other_local_day(found.value)
+        shown = first_match(page, SHOWN, read) if local_day else None
+        return shown if shown and shown.value[:10] == local_day else found
+    if page.is_home:  # Its dates are those of other pages.
         return None
-    return (moment if moment.tzinfo else moment.date()).isoformat()
+    return next((f for f in matches(page, SHOWN + GUESSED, read) if f.value > "1990"), None)
+
+
+def _other_local_day(moment: str) -> str | None:
+    """Many systems state UTC. Near its midnight, the publisher may have been on another day."""
+    if not moment.endswith("+00:00"):
+        return None
+    time = datetime.fromisoformat(moment)
+    if 7 <= time.hour < 19 or "T00:00:00" in moment:
+        return None
+    return (time.date() + timedelta(days=1 if time.hour >= 19 else -1)).isoformat()
+
+
+def _writes_day_first(page: Evidence) -> bool | None:
+    found = language(page)
+    tag = found.value if found else ""
+    return None if tag in _YEAR_FIRST_OR_UNKNOWN else tag != "en-US"

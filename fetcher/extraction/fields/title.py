@@ -1,29 +1,111 @@
-"""The title, without the site's name or section."""
+"""The title, without the site's name or section. The visible headline shows where to cut."""
 
 import re
+from itertools import chain
 
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields.rules import Found, Rule, json_ld, matches, meta
-from fetcher.extraction.fields.site import SiteNames
-from fetcher.extraction.markup import Query
+from fetcher.extraction.outline import BREAK, words_of
 from fetcher.extraction.page import MAX_TITLE
-from fetcher.extraction.text import repaired
+from fetcher.extraction.text import letters, repaired
 
 RULES: tuple[Rule, ...] = (
     meta("og:title"),
     meta("twitter:title"),
-    meta("citation_title", "dc.title", "dcterms.title"),
+    meta("citation_title"),
     ("html:title", lambda page: [page.title]),
     json_ld("headline"),
-    ("html:h1", lambda page: (h1.text() for h1 in page.root.find(Query("h1")))),
+    meta("dc.title", "dcterms.title", "title"),
+    ("html:heading", lambda page: [page.outline.headline and page.outline.headline.text]),
+    ("json-ld", lambda page: page.graph.about_page("name")),
 )
-_SEPARATOR = re.compile(r" (?:[-–—|·•»]|::) ")
+
+_SEPARATOR = re.compile(
+    r"( (?:[-–—·•»«›>/\\~*⋆★♥:]|::|--|//|>>) | ?[|｜ǀ│]+ ?|(?<=[^\0-\u2e7f])[-_])"
+)
+_BAR = re.compile("[|｜│]")
+_WEAK_SEPARATOR = re.compile(r"(: | \(|[-_](?=[^\0-\u2e7f]))")
+_EDGE_OF_PART = re.compile(f"{_SEPARATOR.pattern}|{_WEAK_SEPARATOR.pattern}")
+_DATE = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}")
+_PLACEHOLDERS = frozenset({"undefined", "null", "untitled", "untitleddocument", "notitle"})
 
 
-def title(page: Evidence, site: SiteNames) -> Found | None:
-    for found in matches(page, RULES, lambda text: repaired(text, MAX_TITLE)):
-        last = list(_SEPARATOR.finditer(found.value))[-1:]
-        if last and site.resemble(found.value[last[0].end() :]):
-            return found._replace(value=found.value[: last[0].start()])
-        return found
+def title(page: Evidence) -> Found | None:
+    candidates = matches(page, RULES, _title)
+    first = next(candidates, None)
+    if first is None:
+        return None
+    if page.is_home:
+        return first
+    # A tag that only names the site is a default that stands on every page.
+    own = (found for found in chain([first], candidates) if not page.site.include(found.value))
+    found = next(own, first)
+    cut = _cut_at_headline(page, found.value) or _without_site(page, found.value)
+    if found.source == "html:title" and (headline := _reworded_headline(page, cut)):
+        return Found(headline, "html:heading")
+    return Found(cut, found.source)
+
+
+def _title(text: str) -> str | None:
+    return None if text.lower().replace(" ", "") in _PLACEHOLDERS else repaired(text, MAX_TITLE)
+
+
+def _cut_at_headline(page: Evidence, title: str) -> str | None:
+    """The run of the title's parts that the headline repeats, if it repeats one."""
+    edges = list(_EDGE_OF_PART.finditer(title))[:12]
+    if not edges or not (headline := page.outline.headline):
+        return None
+    starts = [0, *(edge.end() for edge in edges)]
+    ends = [*(edge.start() for edge in edges), len(title)]
+    keys = [letters(title[start:end]) for start, end in zip(starts, ends, strict=True)]
+    longest_piece = max(
+        headline.element.text(BREAK)[:3000].split(BREAK), key=lambda t: len(t.strip())
+    )
+    for wanted in (headline.key, letters(longest_piece)):
+        for first in range(len(keys)):
+            for last in range(first, len(keys)):
+                if wanted and "".join(keys[first : last + 1]) == wanted:
+                    run = _balanced(title, starts[first], ends[last])
+                    if _is_main_part(page, run, title):
+                        return run
     return None
+
+
+def _balanced(title: str, start: int, end: int) -> str:
+    return title[start - 1 if title[:start].endswith("(") else start : end]
+
+
+def _is_main_part(page: Evidence, run: str, title: str) -> bool:
+    """Some sites make their own name, or the section's, the first heading."""
+    rest = _without_site(page, title)
+    return run in rest or rest in run or len(run) > len(rest)
+
+
+def _without_site(page: Evidence, title: str) -> str:
+    parts = _SEPARATOR.split(title)  # Text and separators in turn.
+    for index in range(2, len(parts), 2):
+        tail = "".join(parts[index:])
+        is_last = index == len(parts) - 1
+        is_site = page.site.include(tail) or page.site.include(parts[index])
+        if is_site or (is_last and len(tail) < 50 and page.site.resemble(tail)):
+            parts = parts[: index - 1]
+            break
+    if len(parts) > 1 and (page.site.include(parts[0]) or _DATE.fullmatch(parts[0])):
+        parts = parts[2:]
+    while len(parts) > 1 and _BAR.search(parts[-2]) and _is_label(parts[-1], "".join(parts[:-2])):
+        parts = parts[:-2]
+    return "".join(parts).strip() if letters("".join(parts)) else title
+
+
+def _is_label(tail: str, rest: str) -> bool:
+    return len(tail) < len(rest) and len(tail.split()) <= 4
+
+
+def _reworded_headline(page: Evidence, title: str) -> str | None:
+    """<title> is written for tabs and search engines. The headline says the same for readers."""
+    headline = page.outline.headline
+    if not headline or headline.element.tag != "h1" or page.site.resemble(headline.text):
+        return None
+    words, titled = words_of(headline.text), words_of(title)
+    is_same_matter = len(words) > 1 and len(words & titled) >= min(len(words), len(titled)) / 2 > 0
+    return headline.text if is_same_matter and headline.text != title else None

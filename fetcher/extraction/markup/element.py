@@ -39,8 +39,10 @@ class Element(Protocol):
     def identity(self) -> int:
         """The same for two objects that stand for one element."""
 
-    def find(self, query: Query) -> Sequence["Element"]:
-        """The matching descendants, in document order."""
+    def children(self) -> Sequence["Element"]: ...
+
+    def find(self, query: Query, limit: int | None = None) -> Sequence["Element"]:
+        """The first matching descendants, in document order."""
 
     def text(self, separator: str = "") -> str:
         """All text within, with `separator` between its pieces."""

@@ -36,8 +36,11 @@ class LexborElement:
     def identity(self) -> int:
         return self._node.mem_id
 
-    def find(self, query: Query) -> Sequence["LexborElement"]:
-        return list(map(LexborElement, self._descendants(query)))
+    def children(self) -> Sequence["LexborElement"]:
+        return [LexborElement(node) for node in self._node.iter() if node.is_element_node]
+
+    def find(self, query: Query, limit: int | None = None) -> Sequence["LexborElement"]:
+        return list(map(LexborElement, self._descendants(query)[:limit]))
 
     def text(self, separator: str = "") -> str:
         return self._node.text(separator=separator)

@@ -23,7 +23,8 @@ HTML5LIB = Budget(tags=8_000, steps=600_000)
 MAX_ATTRIBUTES = 128
 
 _FEW_TAGS = 5_000  # However these nest, Lexbor is quick.
-_FEW_FORMATTING_TAGS = 80
+_FEW_REOPENINGS = 500_000
+_SMALL = 300_000
 _STEPS_PER_ATTRIBUTE = 20
 _HTML5LIB_CHARACTERS = 700_000
 _HTML5LIB_STOPS = 40_000
@@ -41,7 +42,9 @@ _TOKEN = re.compile(
 _SOUND_START = re.compile(
     rf"(?:[^<]++|{_COMMENT}|{_RAW_TEXT}|</?[a-z][^\s/>]*+{_REST_OF_TAG}|<(?!/?[a-z]))*+", _FLAGS
 )
-_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(sorted(FORMATTING))})[\s/]", _FLAGS)
+_FORMATTING_TAG = re.compile(rf"<(?=[bcefhinstu])(?:{'|'.join(sorted(FORMATTING))})[\s/]", _FLAGS)
+_LONG_TAG = re.compile("<[a-zA-Z][^<>]{1000}")
+_CROWDED_TAG = re.compile(rf"<[^\s/>]*+(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}", _FLAGS)
 _ATTRIBUTES = re.compile(_ATTRIBUTE, _FLAGS)
 _STOP = re.compile("[<&\0]")  # Where html5lib's tokenizer leaves its fast loop.
 _METADATA = re.compile(
@@ -52,9 +55,10 @@ _METADATA = re.compile(
 
 def for_lexbor(html: str) -> tuple[str, bool]:
     """The document as Lexbor can afford it, and whether that is less than all."""
-    if html.count("<") <= _FEW_TAGS and len(_FORMATTING_TAG.findall(html)) <= _FEW_FORMATTING_TAGS:
-        sound = _SOUND_START.match(html)
-        return _cut(html, sound.end() if sound else 0)
+    if _is_small_and_ordinary(html):
+        return html, False
+    if _nests_harmlessly(html):
+        return _cut(html, _sound_length(html))
     return _cut(html, _affordable_length(html, LEXBOR))
 
 
@@ -67,6 +71,24 @@ def for_html5lib(html: str) -> tuple[str, bool]:
         start = start[: stop.start()]
     html, was_cut_again = _cut(html, _affordable_length(start, HTML5LIB))
     return html, was_cut or was_cut_again
+
+
+def _is_small_and_ordinary(html: str) -> bool:
+    """A look that spares most real pages the scans, which cost more than parsing them does."""
+    if len(html) > _SMALL or html.count(">") > _FEW_TAGS or not _nests_harmlessly(html):
+        return False
+    return not any(_CROWDED_TAG.match(html, tag.start()) for tag in _LONG_TAG.finditer(html))
+
+
+def _nests_harmlessly(html: str) -> bool:
+    tags = html.count("<")
+    return tags <= _FEW_TAGS and tags * len(_FORMATTING_TAG.findall(html)) <= _FEW_REOPENINGS
+
+
+def _sound_length(html: str) -> int:
+    """Up to the first tag that has too many attributes, or no end."""
+    sound = _SOUND_START.match(html)
+    return sound.end() if sound else 0
 
 
 def _affordable_length(html: str, budget: Budget) -> int:
@@ -101,5 +123,4 @@ def _cut(html: str, length: int) -> tuple[str, bool]:
     if length == len(html):
         return html, False
     late = "".join(tag[0] for tag in islice(_METADATA.finditer(html, length), 60))[:60_000]
-    sound = _SOUND_START.match(late)
-    return html[:length] + (sound[0] if sound else ""), True
+    return html[:length] + late[: _sound_length(late)], True

@@ -1,7 +1,8 @@
 """The reference parser: BeautifulSoup with html5lib, in pure Python."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import cast
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
@@ -39,8 +40,11 @@ class SoupElement:
     def identity(self) -> int:
         return id(self._tag)
 
-    def find(self, query: Query) -> Sequence["SoupElement"]:
-        return list(map(SoupElement, self._descendants(query)))
+    def children(self) -> Sequence["SoupElement"]:
+        return [SoupElement(node) for node in self._tag.children if isinstance(node, Tag)]
+
+    def find(self, query: Query, limit: int | None = None) -> Sequence["SoupElement"]:
+        return list(map(SoupElement, islice(self._descendants(query), limit)))
 
     def text(self, separator: str = "") -> str:
         return separator.join(
@@ -50,13 +54,13 @@ class SoupElement:
         )
 
     def blank(self, query: Query) -> None:
-        for tag in reversed(self._descendants(query)):
+        for tag in reversed(list(self._descendants(query))):
             # Taking a tag out costs a search among its siblings; emptying it does not.
             tag.name, tag.attrs, tag.string = "blank", {}, " "
 
-    def _descendants(self, query: Query) -> list[Tag]:
+    def _descendants(self, query: Query) -> Iterator[Tag]:
         tags = (node for node in self._tag.descendants if isinstance(node, Tag))
-        return [tag for tag in tags if tag.name in query.tags or _has_word(tag, query)]
+        return (tag for tag in tags if tag.name in query.tags or _has_word(tag, query))
 
 
 def _has_word(tag: Tag, query: Query) -> bool:

@@ -1,0 +1,77 @@
+"""Scores extraction against a folder of labelled pages: python -m benchmarks.accuracy FOLDER"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from benchmarks.labelled_pages import LabelledPage, argument_parser, load
+from fetcher.extraction import read_page
+from fetcher.extraction.page import Page
+
+_QUOTES = re.compile('["`´‘-‟′″«»‹›]')
+_DASHES = re.compile("[‐-―−]")
+_BETWEEN_NAMES = re.compile(r"[,;&/|]| (?:and|und|et|y) ")
+
+
+def comparable_text(text: str) -> str:
+    text = unicodedata.normalize("NFKC", _DASHES.sub("-", _QUOTES.sub("'", text)))
+    return " ".join(text.casefold().split())
+
+
+def comparable_names(names: str | list[str]) -> set[str]:
+    text = comparable_text(names if isinstance(names, str) else ";".join(names))
+    text = re.sub("^(?:by|von|par|por) ", "", text)
+    return {name.strip() for name in _BETWEEN_NAMES.split(text) if name.strip()}
+
+
+LABELS: dict[str, tuple[str, Callable[[Any], object]]] = {
+    "title": ("title", comparable_text),
+    "author": ("author", comparable_names),
+    "date": ("published_at", lambda moment: moment[:10]),
+}
+
+
+def verdicts(labels: dict[str, Any], page: Page) -> Iterator[tuple[str, bool]]:
+    """A field that is left empty is neither right nor wrong."""
+    for label, (field, comparable) in LABELS.items():
+        if label in labels:
+            value = getattr(page, field)
+            is_right = bool(value) and comparable(value) == comparable(labels[label])
+            yield f"{label} right", is_right
+            yield f"{label} wrong", bool(value) and not is_right
+    yield "description filled", bool(page.description)
+    yield "image filled", bool(page.images)
+
+
+def report(pages: list[LabelledPage], parser: str, show_misses: str | None) -> None:
+    results: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for saved in pages:
+        page = read_page(saved.path.read_bytes(), saved.url, parser=parser).page
+        for measure, holds in verdicts(saved.labels, page):
+            results[measure]["all"].append(holds)
+            results[measure]["held out" if saved.is_held_out else "studied"].append(holds)
+            if measure == f"{show_misses} right" and not holds and not saved.is_held_out:
+                _print_miss(saved, page, measure.split()[0])
+    parts = ("all", "studied", "held out")
+    print(f"{'':20}", *(f"{part:>15}" for part in parts))
+    for measure in sorted(results):
+        print(f"{measure:20}", *(f"{_share(results[measure][part]):>15}" for part in parts))
+
+
+def _print_miss(saved: LabelledPage, page: Page, label: str) -> None:
+    field = LABELS[label][0]
+    found = f"{getattr(page, field)!r} ({page.sources.get(field)})"
+    print(f"{saved.path.stem}: {found}, not {saved.labels[label]!r}")
+
+
+def _share(outcomes: list[bool]) -> str:
+    return f"{sum(outcomes) / len(outcomes):.1%} of {len(outcomes)}" if outcomes else "-"
+
+
+if __name__ == "__main__":
+    command = argument_parser(__doc__)
+    command.add_argument("--misses", choices=LABELS, help="list them, on the studied sites only")
+    options = command.parse_args()
+    report(load(options.folder, options.manifest), options.parser, options.misses)

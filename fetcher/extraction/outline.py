@@ -1,0 +1,93 @@
+"""Finds the headline that a reader sees, and the lines of text around it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fetcher.extraction.markup import Element, Query
+from fetcher.extraction.page import MAX_TITLE
+from fetcher.extraction.regions import Regions
+from fetcher.extraction.site_names import SiteNames
+from fetcher.extraction.text import letters, repaired
+
+BREAK = "\x1f"  # Between pieces of text. It counts as white space.
+
+_LEVELS = (Query("h1"), Query("h2 h3"))
+_MAX_HEADINGS = 25
+_WORD = re.compile(r"\w{3,}")
+_WINDOW = 12_000
+
+
+class Heading(NamedTuple):
+    element: Element
+    text: str
+    key: str
+
+
+class Outline:
+    def __init__(self, root: Element, titles: list[str], site: SiteNames, regions: Regions) -> None:
+        self._root, self._site, self._regions = root, site, regions
+        self._titles = " ".join(title[: 2 * MAX_TITLE] for title in titles)
+
+    @cached_property
+    def top_headings(self) -> list[Heading]:
+        return list(self._headings(_LEVELS[0]))
+
+    @cached_property
+    def headline(self) -> Heading | None:
+        """The heading that the page's titles repeat, or else its first main heading."""
+        return (
+            self._best(self.top_headings)
+            or self._best(list(self._headings(_LEVELS[1])), least=0.7)
+            or next((h for h in self.top_headings if not self._regions.is_aside(h.element)), None)
+        )
+
+    @cached_property
+    def pieces(self) -> str:
+        """All visible text, with a BREAK wherever a tag stood."""
+        return next((body.text(BREAK) for body in self._root.children() if body.tag == "body"), "")
+
+    @cached_property
+    def lines_after(self) -> list[str]:
+        end = self._span[1]
+        return _lines(self.pieces[end : end + _WINDOW]) if end else []
+
+    @cached_property
+    def lines_before(self) -> list[str]:
+        """The nearest first."""
+        start = self._span[0]
+        return _lines(self.pieces[max(start - 1000, 0) : start])[::-1]
+
+    @cached_property
+    def _span(self) -> tuple[int, int]:
+        if not self.headline or not (parent := self.headline.element.parent):
+            return 0, 0
+        # Menus may repeat the headline, but not together with what surrounds it.
+        own, around = self.headline.element.text(BREAK), parent.text(BREAK)
+        start = self.pieces.find(own, max(self.pieces.find(around[:2000]), 0))
+        return (start, start + len(own)) if start >= 0 else (0, 0)
+
+    def _headings(self, level: Query) -> Iterator[Heading]:
+        for element in self._root.find(level, _MAX_HEADINGS):
+            text = repaired(element.text()[:3000], MAX_TITLE)
+            if text and (key := letters(text)) and not self._site.include(key):
+                yield Heading(element, text, key)
+
+    def _best(self, headings: list[Heading], least: float = 0.5) -> Heading | None:
+        titled = words_of(self._titles)
+        best, most = None, 0
+        for heading in headings:
+            words = words_of(heading.text)
+            shared = sum(map(len, words & titled))
+            if shared > most and shared >= least * sum(map(len, words)):
+                best, most = heading, shared
+        return best
+
+
+def words_of(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _lines(pieces: str) -> list[str]:
+    return list(filter(None, map(str.strip, pieces.split(BREAK))))

@@ -1,0 +1,34 @@
+"""The names that a site goes by, to know them in a title or a byline."""
+
+import re
+from collections.abc import Iterable
+
+from fetcher.extraction.text import letters
+
+_HOST_NOISE = frozenset({"www", "com", "org", "net", "blog", "news", "wordpress", "blogspot"})
+_TAGLINE = re.compile(r" [-–—|·•] |: ")
+
+
+class SiteNames:
+    def __init__(self, host: str, stated: Iterable[str]) -> None:
+        host = host.removeprefix("www.")
+        names = [host, *(label for label in host.split(".")[:-1] if label not in _HOST_NOISE)]
+        for name in set(stated):
+            names += (name[:200], _TAGLINE.split(name[:200])[0])
+        self._keys = {key for name in set(names) if len(key := _key(name)) > 1}
+
+    def include(self, text: str) -> bool:
+        return _key(text) in self._keys
+
+    def resemble(self, text: str) -> bool:
+        """Whether the text is largely a name of the site, or a large part of one."""
+        key = _key(text)
+        return key in self._keys or any(
+            (name in key and len(name) >= max(3, len(key) / 3))
+            or (key in name and len(key) >= max(3, len(name) / 3))
+            for name in self._keys
+        )
+
+
+def _key(text: str) -> str:
+    return letters(text).replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
