@@ -1,6 +1,6 @@
 """Compares extraction's CPU time with trafilatura's: python -m benchmarks.extraction_speed FOLDER
 
-Both start from the bytes of a page. They take turns page by page, so that a busy machine slows
+Both start from the bytes of a page. They take turns of 25 pages, so that a busy machine slows
 both alike, and each page counts with its best round.
 """
 
@@ -13,6 +13,7 @@ import time
 from benchmarks.labelled_pages import LabelledPage, argument_parser, load
 from fetcher.extraction import read_page
 
+TURN = 25
 BASELINE = """
 import json, pathlib, sys, time
 import trafilatura
@@ -45,10 +46,13 @@ def compare(pages: list[LabelledPage], parser: str, python: str, rounds: int) ->
         if not (baseline.stdin and baseline.stdout and (version := baseline.stdout.readline())):
             raise SystemExit(f"{python} cannot import trafilatura: see --baseline-python.")
         for _ in range(rounds):
-            for index, page in enumerate(pages):
-                print(json.dumps([str(page.path), page.url]), file=baseline.stdin, flush=True)
-                theirs[index] = min(theirs[index], float(baseline.stdout.readline()))
-                ours[index] = min(ours[index], own_seconds(page, parser))
+            for start in range(0, len(pages), TURN):
+                turn = list(enumerate(pages[start : start + TURN], start))
+                for index, page in turn:
+                    print(json.dumps([str(page.path), page.url]), file=baseline.stdin, flush=True)
+                    theirs[index] = min(theirs[index], float(baseline.stdout.readline()))
+                for index, page in turn:
+                    ours[index] = min(ours[index], own_seconds(page, parser))
             print(file=baseline.stdin)
     _print_row(f"linkcard ({parser})", ours)
     _print_row(f"trafilatura {version.strip()}", theirs)

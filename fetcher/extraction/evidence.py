@@ -15,8 +15,9 @@ from fetcher.extraction.outline import Outline
 from fetcher.extraction.regions import Regions, ancestors
 from fetcher.extraction.site_names import SiteNames
 
-_STATEMENTS = Query("meta link base title script")
+_STATEMENTS = Query("meta link base title", type="ld+json")
 _NOT_TEXT = Query("script style noscript template svg iframe select textarea br")
+_RESOURCES = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "modulepreload"})
 _MICRODATA = Query(itemprop="")
 _HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
 _MAX_STATEMENTS = 3_000
@@ -37,11 +38,12 @@ class Evidence:
         self.links: list[tuple[list[str], Attributes]] = []
         self.refreshes: list[tuple[str, bool]] = []  # And whether it is meant for no scripts.
         self.blocks: list[Any] = []
-        self.has_scripts = False
         self.warnings: list[str] = []
+        self._resolved: dict[str | None, str | None] = {}
         for element in root.find(_STATEMENTS, _MAX_STATEMENTS):
-            _READERS[element.tag](self, element)
-        root.blank(_NOT_TEXT)
+            if read := _READERS.get(element.tag):
+                read(self, element)
+        root.remove(_NOT_TEXT)
         self.base = self.base or url
         self.graph: json_ld.Graph = json_ld.Graph(self.blocks)
         self.regions = Regions()
@@ -50,13 +52,18 @@ class Evidence:
             self.meta.setdefault(name, []).append(content)
 
     def metas(self, *names: str) -> list[str]:
-        return [content for name in names for content in self.meta.get(name, ())]
+        contents: list[str] = []
+        for name in names:
+            contents += self.meta.get(name, ())
+        return contents
 
     def linked(self, relation: str) -> list[Attributes]:
         return [attributes for relations, attributes in self.links if relation in relations]
 
     def absolute(self, reference: str | None) -> str | None:
-        return web_address(reference, self.base)
+        if reference not in self._resolved:  # Pages name one address in several tags.
+            self._resolved[reference] = web_address(reference, self.base)
+        return self._resolved[reference]
 
     @cached_property
     def microdata(self) -> dict[str, list[Element]]:
@@ -75,17 +82,17 @@ class Evidence:
     def site(self) -> SiteNames:
         stated = self.metas("og:site_name", "application-name", "twitter:site")
         stated += (*self.graph.site_names(), *islice(self.graph.about_page("publisher"), 2))
-        return SiteNames(self.address.hostname, stated[:10])
+        return SiteNames(self.address.hostname, stated[:10], self.title or "")
 
     @cached_property
     def outline(self) -> Outline:
         titles = [*self.metas("og:title", "twitter:title")[:1], self.title or ""]
         return Outline(self.root, titles, self.site, self.regions)
 
-    @cached_property
-    def text(self) -> str:
-        """The start of the visible text."""
-        return " ".join(self.outline.pieces[:200_000].split())
+    def says_less_than(self, characters: int) -> bool:
+        """Whether there is that little visible text."""
+        words = self.outline.pieces.split(maxsplit=characters)
+        return len(" ".join(words)) < characters
 
     @cached_property
     def is_home(self) -> bool:
@@ -94,8 +101,10 @@ class Evidence:
     def _read_meta(self, element: Element) -> None:
         attributes = element.attributes
         content = attributes.get("content") or attributes.get("value") or ""
-        given = attributes.get("property"), attributes.get("name"), attributes.get("http-equiv")
-        for name in dict.fromkeys(" ".join(filter(None, given))[:200].lower().split()):
+        names = attributes.get("property") or attributes.get("http-equiv") or ""
+        if (other := attributes.get("name")) and other != names:
+            names = f"{names} {other}"
+        for name in names[:200].lower().split():
             if name == "refresh":
                 is_fallback = any(above.tag == "noscript" for above in ancestors(element))
                 self.refreshes.append((content, is_fallback))
@@ -103,7 +112,9 @@ class Evidence:
 
     def _read_link(self, element: Element) -> None:
         attributes = element.attributes
-        self.links.append(((attributes.get("rel") or "").lower().split(), attributes))
+        relations = (attributes.get("rel") or "").lower()
+        if relations not in _RESOURCES:
+            self.links.append((relations.split(), attributes))
 
     def _read_base(self, element: Element) -> None:
         self.base = self.base or web_address(element.attributes.get("href"), self.url) or ""
@@ -113,9 +124,7 @@ class Evidence:
             self.title = element.text().strip()
 
     def _read_script(self, element: Element) -> None:
-        if "ld+json" not in (element.attributes.get("type") or "").lower():
-            self.has_scripts = True
-        elif len(self.blocks) < _MAX_BLOCKS and (text := element.text().strip()):
+        if len(self.blocks) < _MAX_BLOCKS and (text := element.text().strip()):
             if (block := json_ld.parse(text)) is not None:
                 self.blocks.append(block)
             else:

@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.page import MAX_TITLE
-from fetcher.extraction.regions import Regions
+from fetcher.extraction.regions import Regions, label_of
 from fetcher.extraction.site_names import SiteNames
 from fetcher.extraction.text import letters, repaired
 
 BREAK = "\x1f"  # Between pieces of text. It counts as white space.
 
 _LEVELS = (Query("h1"), Query("h2 h3"))
-_MAX_HEADINGS = 25
+_MAX_HEADINGS = 20
 _WORD = re.compile(r"\w{3,}")
-_WINDOW = 12_000
+_MASTHEAD = re.compile(r"logo|brand|site[-_]?(?:title|name|description)")
+_HOME_LINK = re.compile(r"(?:https?:)?//[^/]+/?|/")
+_WINDOW = 10_000
 
 
 class Heading(NamedTuple):
@@ -71,7 +73,8 @@ class Outline:
     def _headings(self, level: Query) -> Iterator[Heading]:
         for element in self._root.find(level, _MAX_HEADINGS):
             text = repaired(element.text()[:3000], MAX_TITLE)
-            if text and (key := letters(text)) and not self._site.include(key):
+            key = letters(text or "")
+            if text and key and not self._site.include(key) and not _is_masthead(element):
                 yield Heading(element, text, key)
 
     def _best(self, headings: list[Heading], least: float = 0.5) -> Heading | None:
@@ -83,6 +86,14 @@ class Outline:
             if shared > most and shared >= least * sum(map(len, words)):
                 best, most = heading, shared
         return best
+
+
+def _is_masthead(heading: Element) -> bool:
+    """Many themes make the site's name a heading that links to the home page."""
+    if _MASTHEAD.search(label_of(heading)):
+        return True
+    link = next((child for child in heading.children() if child.tag == "a"), heading.parent)
+    return link is not None and _HOME_LINK.fullmatch(link.attributes.get("href") or "") is not None
 
 
 def words_of(text: str) -> set[str]:

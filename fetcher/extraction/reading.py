@@ -1,5 +1,7 @@
 """Reads a page: decodes it, parses it, and asks each field's rules."""
 
+import re
+
 from fetcher.extraction import markup, raw
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields import links, media
@@ -13,6 +15,7 @@ from fetcher.extraction.page import Page, Reading
 from fetcher.extraction.walls import wall_of
 from fetcher.failures import Failure
 
+_SCRIPT = re.compile("<script", re.IGNORECASE)
 _SHELL_TEXT = 200
 
 
@@ -31,7 +34,7 @@ def read_page(body: bytes, url: str, content_type: str = "", parser: str = "lexb
         failure=wall or (Failure.NO_METADATA if is_empty else None),
         refresh_url=links.refresh_url(evidence),
         oembed_url=links.oembed_url(evidence),
-        is_shell=not wall and _is_shell(evidence),
+        is_shell=not wall and _is_shell(evidence, html),
     )
 
 
@@ -60,8 +63,8 @@ def _page(evidence: Evidence) -> Page:
     return page
 
 
-def _is_shell(evidence: Evidence) -> bool:
+def _is_shell(evidence: Evidence, html: str) -> bool:
     is_tagged = any(value.strip() for value in evidence.metas("og:title", "twitter:title"))
-    if is_tagged or evidence.graph.works or not evidence.has_scripts:
+    if is_tagged or evidence.graph.works or not _SCRIPT.search(html):
         return False
-    return len(evidence.text) < _SHELL_TEXT
+    return evidence.says_less_than(_SHELL_TEXT)

@@ -10,11 +10,13 @@ _TAGLINE = re.compile(r" [-–—|·•] |: ")
 
 
 class SiteNames:
-    def __init__(self, host: str, stated: Iterable[str]) -> None:
+    def __init__(self, host: str, stated: Iterable[str], title: str) -> None:
         host = host.removeprefix("www.")
         names = [host, *(label for label in host.split(".")[:-1] if label not in _HOST_NOISE)]
         for name in set(stated):
-            names += (name[:200], _TAGLINE.split(name[:200])[0])
+            names.append(name[:200])
+            if name != title:  # Some pages pass their whole title off as the site's name.
+                names.append(_TAGLINE.split(name[:200])[0])
         self._keys = {key for name in set(names) if len(key := _key(name)) > 1}
 
     def include(self, text: str) -> bool:

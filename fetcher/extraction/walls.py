@@ -91,8 +91,8 @@ def wall_of(page: Evidence, html: str) -> Failure | None:
     for failure, titles, most_text in _TITLES:
         if any(map(titles.fullmatch, parts)) and _bears_out(page, failure, most_text):
             return failure
-    if "og:title" not in page.meta and len(html) < 200_000 and _has_challenge(html.lower()):
-        return Failure.BOT_WALL if len(page.text) < _LITTLE_TEXT else None
+    if "og:title" not in page.meta and page.says_less_than(_LITTLE_TEXT):
+        return Failure.BOT_WALL if _has_challenge(html.lower()) else None
     return None
 
 
@@ -134,10 +134,10 @@ def _is_article(page: Evidence) -> bool:
 
 def _bears_out(page: Evidence, failure: Failure, most_text: int) -> bool:
     if failure is Failure.LOGIN_WALL:
-        return len(page.text) < (5000 if _asks_for_password(page) else _LITTLE_TEXT)
+        return page.says_less_than(5000 if _asks_for_password(page) else _LITTLE_TEXT)
     if failure is not Failure.HTTP_ERROR and page.metas("og:description"):
         return False
-    return len(page.text) < most_text and not _has_prose(page)
+    return page.says_less_than(most_text) and not _has_prose(page)
 
 
 def _has_prose(page: Evidence) -> bool:

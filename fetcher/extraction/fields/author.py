@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from fetcher.extraction.dates import dates_in
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields.rules import Found, Rule, first_match
 from fetcher.extraction.markup import Element, Query
@@ -18,6 +19,7 @@ _MARKED = Query(class_="author autor byline auteur")
 _NAME = Query(itemprop="name", class_="name fn")
 _NOT_THE_WRITER = re.compile(r"photo|foto|image|caption|credit|quote|avatar|date|time|bio\b|desc")
 _COMPANY = re.compile(r"\b(?:gmbh|inc|ltd|llc|ag|e\. ?v)\b", re.IGNORECASE)
+_DATELINE_PARTS = re.compile(r" [-–|·•/] ")
 _JOINING_WORDS = frozenset({",", "and", "und", "et", "y", "&", ", and"})
 
 
@@ -31,7 +33,9 @@ def _listed(page: Evidence, bylines: Iterable[str], *, full: bool = False) -> st
 
 
 def _is_publisher(page: Evidence, name: str) -> bool:
-    return page.site.include(name) or _COMPANY.search(name) is not None
+    if _COMPANY.search(name) or page.site.include(name):
+        return True
+    return not is_full_name(name) and " " in name and page.site.resemble(name)
 
 
 def _from_json_ld(page: Evidence) -> Iterator[str]:
@@ -104,6 +108,14 @@ def _from_text(page: Evidence, lines: list[str]) -> Iterator[str]:
             yield _listed(page, [_byline(lines[index : index + 10])], full=True)
 
 
+def _beside_date(page: Evidence) -> Iterator[str]:
+    """A dateline may hold a name and nothing to mark it: "5 May 2021 | Ada Byron"."""
+    for line in page.outline.lines_after[:8] + page.outline.lines_before[:3]:
+        if len(line) < 100 and any(dates_in(line, True)):
+            yield _listed(page, _DATELINE_PARTS.split(line)[-1:], full=True)
+            yield _listed(page, [line], full=True)
+
+
 RULES: tuple[Rule, ...] = (
     ("meta:citation_author", _from_citation),
     ("json-ld", _from_json_ld),
@@ -117,6 +129,7 @@ GUESSES: tuple[Rule, ...] = (
     ("html:class", lambda page: _from_elements(page, page.root.find(_MARKED, 10))),
     ("html:author-link", lambda page: _from_elements(page, page.root.find(_AUTHOR_LINKS, 5))),
     ("html:byline", lambda page: _from_text(page, page.outline.lines_before[:6])),
+    ("html:dateline", _beside_date),
     ("html:text", lambda page: _from_text(page, page.outline.lines_after[15:150])),
 )
 

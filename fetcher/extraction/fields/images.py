@@ -20,7 +20,7 @@ RULES: tuple[Rule, ...] = (
 )
 
 _IMAGES = Query("img video")
-_SOURCES = ("data-src", "data-lazy-src", "data-original", "poster", "src")
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 _SOURCE_SET = re.compile(r"(?:^|[\s,])([^\s,]\S{0,2000}+)\s+(\d{1,5})(?:\.\d+)?[wx]")
 _UNUSABLE = re.compile(r"\.svgz?(?:$|\?)|/(?:undefined|null|none)$", re.IGNORECASE)
 _NO_PICTURE = re.compile(
@@ -28,6 +28,7 @@ _NO_PICTURE = re.compile(
     r"placeholder|emoji|smilie|smiley|captcha|\b1x1\b|vgwort"
 )
 _DECORATION = re.compile(r"logo|icon|avatar|badge|button|banner|sprite|flag|/themes?/|\.gif\b")
+_ORIGIN = re.compile(r"^(?:https?:)?//[^/]*")
 _NUMBER = re.compile(r"\s*(\d{1,5})(?:\.\d*)?(?:px)?\s*", re.ASCII)
 _SMALLEST, _LARGE = 50, 200
 
@@ -38,9 +39,12 @@ def images(page: Evidence) -> list[ImageCandidate]:
         if url not in found and len(found) < MAX_IMAGE_CANDIDATES:
             found[url] = ImageCandidate(url, source, _stated_alt(page, url, source))
     if len(found) < MAX_IMAGE_CANDIDATES:
-        for image in _shown(page, wanted=1 if found else MAX_IMAGE_CANDIDATES):
+        wanted = len(found) + 1 if found else MAX_IMAGE_CANDIDATES
+        for image in _shown(page, as_spare=bool(found)):
             found.setdefault(image.url, image)
-    return list(found.values())[:MAX_IMAGE_CANDIDATES]
+            if len(found) == wanted:
+                break
+    return list(found.values())
 
 
 def pixels(value: object) -> int | None:
@@ -69,29 +73,28 @@ def _stated_alt(page: Evidence, url: str, source: str) -> str | None:
     return None
 
 
-def _shown(page: Evidence, wanted: int) -> Iterator[ImageCandidate]:
-    """Pictures in the content, in their order, and then lesser ones such as logos."""
+def _shown(page: Evidence, *, as_spare: bool) -> Iterator[ImageCandidate]:
+    """Pictures in the content, in their order. Logos and the like come last, or not at all."""
     lesser = []
-    for element in page.root.find(_IMAGES, 60):
+    for element in page.root.find(_IMAGES, 20 if as_spare else 60):
         attributes = element.attributes
         sides = [side for name in ("width", "height") if (side := _side(attributes, name)) >= 0]
-        if any(side < _SMALLEST for side in sides):
+        if sides and min(sides) < _SMALLEST:
             continue
-        url = _usable(
-            page, _reference(attributes) if element.tag == "img" else attributes.get("poster") or ""
-        )
-        if not url or _NO_PICTURE.search(url.lower()):
-            continue
-        image = ImageCandidate(url, "html:img", repaired(attributes.get("alt") or "", MAX_TITLE))
+        reference = _reference(element.tag, attributes)
+        hints = f"{_ORIGIN.sub('', reference[:500])} {attributes.get('class')}".lower()
         is_small = bool(sides) and max(sides) < _LARGE
-        hints = f"{url.split('/', 3)[-1]} {attributes.get('class')}".lower()
-        if is_small or _DECORATION.search(f"/{hints}") or page.regions.is_aside(element):
-            lesser.append(image)
-            continue
-        yield image
-        if not (wanted := wanted - 1):
-            return
-    yield from lesser
+        if is_small or _DECORATION.search(hints) or page.regions.is_aside(element):
+            lesser.append((reference, attributes))
+        else:
+            yield from _candidate(page, reference, attributes)
+    for reference, attributes in [] if as_spare else lesser:
+        yield from _candidate(page, reference, attributes)
+
+
+def _candidate(page: Evidence, reference: str, attributes: Attributes) -> Iterator[ImageCandidate]:
+    if not _NO_PICTURE.search(reference[:500].lower()) and (url := _usable(page, reference)):
+        yield ImageCandidate(url, "html:img", repaired(attributes.get("alt") or "", MAX_TITLE))
 
 
 def _side(attributes: Attributes, name: str) -> int:
@@ -99,8 +102,10 @@ def _side(attributes: Attributes, name: str) -> int:
     return int(match[1]) if match else -1
 
 
-def _reference(attributes: Attributes) -> str:
+def _reference(tag: str, attributes: Attributes) -> str:
     """Lazy loaders keep the real address beside `src`, and a source set has larger copies."""
+    if tag == "video":
+        return attributes.get("poster") or ""
     source_set = attributes.get("data-srcset") or attributes.get("srcset") or ""
     if copies := _SOURCE_SET.findall(source_set[:4000]):
         return str(min(copies, key=lambda copy: abs(int(copy[1]) - 1200))[0])

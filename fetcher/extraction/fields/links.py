@@ -17,6 +17,7 @@ ICON_RELATIONS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precom
 FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "application/feed+json"})
 
 _OEMBED_TYPES = ("application/json+oembed", "text/json+oembed")
+_STUB_TEXT = 100
 _MAX_FEEDS = 10
 _ICON_SIDE = 192
 _SIZE = re.compile(r"(\d{1,4})x\d", re.IGNORECASE)
@@ -74,7 +75,9 @@ def refresh_url(page: Evidence) -> str | None:
         if not url or url == page.url:
             continue
         # In <noscript>, a refresh within the site leads to a plea for JavaScript.
-        if not is_fallback or (URL(url).hostname != page.address.hostname and not page.text):
+        if not is_fallback or (
+            URL(url).hostname != page.address.hostname and page.says_less_than(_STUB_TEXT)
+        ):
             return url
     return None
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import islice
 
-from fetcher.extraction.dates import has_date, read_moment
+from fetcher.extraction.dates import dates_in, has_date, read_moment
 from fetcher.extraction.evidence import Evidence, value_of
 from fetcher.extraction.fields.rules import (
     Found,
@@ -18,6 +19,7 @@ from fetcher.extraction.fields.rules import (
 )
 from fetcher.extraction.fields.site import language
 from fetcher.extraction.markup import Query
+from fetcher.extraction.outline import BREAK
 from fetcher.extraction.regions import label_of
 
 _PUBLISHED_NAME = re.compile(
@@ -33,14 +35,15 @@ _PUBLISHED = re.compile(
     r"publicad[oa]|pubblicato|stand|datum|date|vom)\b",
     re.IGNORECASE,
 )
+_YEAR = re.compile(r"20[0-4]\d\b")
 _TIMES = Query("time")
-_MARKED = Query(class_="date datum time publish meta byline")
+_MARKED = Query(class_="date datum time publish meta")
 _SHORT_LINE = 90
 _YEAR_FIRST_OR_UNKNOWN = ("", "en", "en-CA", "zh", "ja", "ko")
 
 
 def _named_metas(page: Evidence) -> Iterator[str]:
-    return (content for name, content in page.meta_tags if _PUBLISHED_NAME.search(name))
+    return iter(page.metas(*filter(_PUBLISHED_NAME.search, page.meta)))
 
 
 def _in_path(page: Evidence) -> Iterator[str]:
@@ -73,9 +76,18 @@ def _marked(page: Evidence) -> Iterator[str]:
 
 
 def _labelled(page: Evidence) -> Iterator[str]:
-    for label in _PUBLISHED.finditer(page.text):
-        if has_date(text := page.text[label.end() : label.end() + 32]):
-            yield text
+    text = page.outline.pieces[:100_000]
+    for year in islice(_YEAR.finditer(text), 100):
+        line = " ".join(text[max(year.start() - 200, 0) : year.end() + 6].split())[-55:]
+        if label := _PUBLISHED.search(line):
+            yield line[label.end() :]
+
+
+def _only_dateline(page: Evidence) -> list[str]:
+    """A page's only date is taken to be its own."""
+    lines = set(_dated(page.outline.pieces[:100_000].split(BREAK)))
+    days = {day for line in islice(lines, 200) for day in dates_in(line, None)}
+    return [day.isoformat() for day in days] if len(days) == 1 and len(lines) <= 200 else []
 
 
 STATED: tuple[Rule, ...] = (
@@ -98,6 +110,7 @@ GUESSED: tuple[Rule, ...] = (
     ("html:class", _marked),
     ("html:text", lambda page: _near_headline(page, after=60, before=8)),
     ("html:text", _labelled),
+    ("html:text", _only_dateline),
     meta("article:modified_time", "og:updated_time"),
     json_ld("dateModified"),
 )

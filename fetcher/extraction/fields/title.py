@@ -23,7 +23,7 @@ RULES: tuple[Rule, ...] = (
 _SEPARATOR = re.compile(
     r"( (?:[-–—·•»«›>/\\~*⋆★♥:]|::|--|//|>>) | ?[|｜ǀ│]+ ?|(?<=[^\0-\u2e7f])[-_])"
 )
-_BAR = re.compile("[|｜│]")
+_BAR = re.compile("[|｜│]|^[-_]$")
 _WEAK_SEPARATOR = re.compile(r"(: | \(|[-_](?=[^\0-\u2e7f]))")
 _EDGE_OF_PART = re.compile(f"{_SEPARATOR.pattern}|{_WEAK_SEPARATOR.pattern}")
 _DATE = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}")
@@ -98,7 +98,7 @@ def _without_site(page: Evidence, title: str) -> str:
 
 
 def _is_label(tail: str, rest: str) -> bool:
-    return len(tail) < len(rest) and len(tail.split()) <= 4
+    return len(tail) < len(rest) and len(tail.split()) <= 5 and len(tail.encode()) <= 40
 
 
 def _reworded_headline(page: Evidence, title: str) -> str | None:

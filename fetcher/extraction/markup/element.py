@@ -47,5 +47,5 @@ class Element(Protocol):
     def text(self, separator: str = "") -> str:
         """All text within, with `separator` between its pieces."""
 
-    def blank(self, query: Query) -> None:
-        """Put a space in place of each matching descendant."""
+    def remove(self, query: Query) -> None:
+        """Take out each matching descendant. A <br> leaves a space."""

@@ -45,9 +45,10 @@ class LexborElement:
     def text(self, separator: str = "") -> str:
         return self._node.text(separator=separator)
 
-    def blank(self, query: Query) -> None:
-        for node in reversed(self._descendants(query)):
-            node.insert_before(" ")
+    def remove(self, query: Query) -> None:
+        for node in self._descendants(query):
+            if node.tag == "br":
+                node.insert_before(" ")
             node.decompose(recursive=False)
 
     def _descendants(self, query: Query) -> list[LexborNode]:

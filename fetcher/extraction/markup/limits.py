@@ -25,6 +25,7 @@ MAX_ATTRIBUTES = 128
 _FEW_TAGS = 5_000  # However these nest, Lexbor is quick.
 _FEW_REOPENINGS = 500_000
 _SMALL = 300_000
+_STRIDE = 1_000
 _STEPS_PER_ATTRIBUTE = 20
 _HTML5LIB_CHARACTERS = 700_000
 _HTML5LIB_STOPS = 40_000
@@ -43,8 +44,7 @@ _SOUND_START = re.compile(
     rf"(?:[^<]++|{_COMMENT}|{_RAW_TEXT}|</?[a-z][^\s/>]*+{_REST_OF_TAG}|<(?!/?[a-z]))*+", _FLAGS
 )
 _FORMATTING_TAG = re.compile(rf"<(?=[bcefhinstu])(?:{'|'.join(sorted(FORMATTING))})[\s/]", _FLAGS)
-_LONG_TAG = re.compile("<[a-zA-Z][^<>]{1000}")
-_CROWDED_TAG = re.compile(rf"<[^\s/>]*+(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}", _FLAGS)
+_CROWDED_TAG = re.compile(rf"<[a-z][^\s/>]*+(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}", _FLAGS)
 _ATTRIBUTES = re.compile(_ATTRIBUTE, _FLAGS)
 _STOP = re.compile("[<&\0]")  # Where html5lib's tokenizer leaves its fast loop.
 _METADATA = re.compile(
@@ -55,11 +55,12 @@ _METADATA = re.compile(
 
 def for_lexbor(html: str) -> tuple[str, bool]:
     """The document as Lexbor can afford it, and whether that is less than all."""
-    if _is_small_and_ordinary(html):
-        return html, False
-    if _nests_harmlessly(html):
+    if not _nests_harmlessly(html):
+        return _cut(html, _affordable_length(html, LEXBOR))
+    # The exact scan costs as much as parsing, so most real pages get a quick look instead.
+    if len(html) > _SMALL or _has_crowded_tag(html):
         return _cut(html, _sound_length(html))
-    return _cut(html, _affordable_length(html, LEXBOR))
+    return html, False
 
 
 def for_html5lib(html: str) -> tuple[str, bool]:
@@ -73,15 +74,24 @@ def for_html5lib(html: str) -> tuple[str, bool]:
     return html, was_cut or was_cut_again
 
 
-def _is_small_and_ordinary(html: str) -> bool:
-    """A look that spares most real pages the scans, which cost more than parsing them does."""
-    if len(html) > _SMALL or html.count(">") > _FEW_TAGS or not _nests_harmlessly(html):
-        return False
-    return not any(_CROWDED_TAG.match(html, tag.start()) for tag in _LONG_TAG.finditer(html))
+def _has_crowded_tag(html: str) -> bool:
+    """Looks only where the text runs on for long without a ">"."""
+    position = 0
+    while position < len(html):
+        end = html.find(">", position)
+        end = len(html) if end < 0 else end
+        if end - position > _STRIDE:
+            start = html.find("<", html.rfind(">", 0, position) + 1, end)
+            if start >= 0 and _CROWDED_TAG.match(html, start):
+                return True
+        position = end + _STRIDE
+    return False
 
 
 def _nests_harmlessly(html: str) -> bool:
     tags = html.count("<")
+    if (tags // 2) ** 2 <= _FEW_REOPENINGS:
+        return True
     return tags <= _FEW_TAGS and tags * len(_FORMATTING_TAG.findall(html)) <= _FEW_REOPENINGS
 
 

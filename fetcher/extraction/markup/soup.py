@@ -53,10 +53,11 @@ class SoupElement:
             if isinstance(node, NavigableString) and not isinstance(node, PreformattedString)
         )
 
-    def blank(self, query: Query) -> None:
+    def remove(self, query: Query) -> None:
         for tag in reversed(list(self._descendants(query))):
             # Taking a tag out costs a search among its siblings; emptying it does not.
-            tag.name, tag.attrs, tag.string = "blank", {}, " "
+            tag.string = " " if tag.name == "br" else ""
+            tag.name, tag.attrs = "removed", {}
 
     def _descendants(self, query: Query) -> Iterator[Tag]:
         tags = (node for node in self._tag.descendants if isinstance(node, Tag))

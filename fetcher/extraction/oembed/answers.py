@@ -91,7 +91,7 @@ def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
 
 def _quoted_text(html: Element) -> str | None:
     """Posts have no title, and come as a quotation."""
-    html.blank(Query("script style br"))
+    html.remove(Query("script style br"))
     quotes = html.find(Query("blockquote"))
     parts = [*quotes[0].find(Query("p")), quotes[0]] if quotes else []
     return clean_text(parts[0].text(), MAX_DESCRIPTION) if parts else None
