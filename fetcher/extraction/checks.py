@@ -1,5 +1,6 @@
 """Checks a page that an isolated worker sent, which may have been taken over."""
 
+import re
 from datetime import datetime
 
 from ada_url import URL
@@ -11,6 +12,12 @@ from fetcher.extraction.text import clean_text
 from fetcher.urls import is_ip_address, resolve
 
 _NO_BASE = "about:blank"
+# Most addresses are in their standard form already, and parsing one costs twenty times this test.
+_STANDARD = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]{1,40}+\.){1,5}[a-z]{2,20}+"
+    r"(?:/(?!\.|%2[eE])[\w.,:;=~%+@-]{0,200}+){1,20}+(?:\?[\w.,:;=~%+@&/-]{0,2000}+)?",
+    re.ASCII,
+)
 
 
 def checked(page: Page) -> Page:
@@ -52,7 +59,7 @@ def checked(page: Page) -> Page:
 def web_address(reference: str | None, base: str = _NO_BASE) -> str | None:
     if not reference or "\0" in reference:
         return None
-    return resolve(reference, base)
+    return reference if _STANDARD.fullmatch(reference) else resolve(reference, base)
 
 
 def player_address(reference: str | None, base: str = _NO_BASE) -> str | None:

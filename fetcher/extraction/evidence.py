@@ -15,7 +15,7 @@ from fetcher.extraction.outline import Outline
 from fetcher.extraction.regions import Regions, ancestors
 from fetcher.extraction.site_names import SiteNames
 
-_STATEMENTS = Query("meta link base title", type="ld+json")
+_STATEMENTS = Query("meta link base title script")
 _NOT_TEXT = Query("script style noscript template svg iframe select textarea br")
 _RESOURCES = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "modulepreload"})
 _MICRODATA = Query(itemprop="")
@@ -124,6 +124,8 @@ class Evidence:
             self.title = element.text().strip()
 
     def _read_script(self, element: Element) -> None:
+        if "ld+json" not in (element.attributes.get("type") or "").lower():
+            return
         if len(self.blocks) < _MAX_BLOCKS and (text := element.text().strip()):
             if (block := json_ld.parse(text)) is not None:
                 self.blocks.append(block)

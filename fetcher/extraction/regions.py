@@ -42,12 +42,13 @@ class Regions:
         """Whether the element lies in navigation, comments, a sidebar or the like."""
         if element is None or not depth:
             return False
-        verdict = self._verdicts.get(element.identity)
+        identity = element.identity
+        verdict = self._verdicts.get(identity)
         if verdict is None:
             verdict = element.tag not in _CONTENT_TAGS and (
                 _is_marked_aside(element) or self.is_aside(element.parent, depth - 1)
             )
-            self._verdicts[element.identity] = verdict
+            self._verdicts[identity] = verdict
         return verdict
 
 

@@ -14,8 +14,8 @@ from fetcher.extraction.regions import label_of
 from fetcher.extraction.text import clean_text
 
 _AUTHOR_NAME = re.compile(r"[-.:_](?:authors?|creator)(?:_name)?$|^byl$")
-_AUTHOR_LINKS = Query(rel="author", href="/author /autor")
-_MARKED = Query(class_="author autor byline auteur")
+_AUTHOR_LINKS = Query(rel="author", href="/author")
+_MARKED = Query(class_="author autor byline")
 _NAME = Query(itemprop="name", class_="name fn")
 _NOT_THE_WRITER = re.compile(r"photo|foto|image|caption|credit|quote|avatar|date|time|bio\b|desc")
 _COMPANY = re.compile(r"\b(?:gmbh|inc|ltd|llc|ag|e\. ?v)\b", re.IGNORECASE)
