@@ -16,7 +16,7 @@ from fetcher.extraction.regions import Regions, ancestors
 from fetcher.extraction.site_names import SiteNames
 
 _STATEMENTS = Query("meta link base title script")
-_NOT_TEXT = Query("script style noscript template svg iframe select textarea br")
+_NOT_TEXT = Query("script style noscript template svg select textarea iframe br")
 _RESOURCES = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "modulepreload"})
 _MICRODATA = Query(itemprop="")
 _HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
@@ -34,6 +34,7 @@ class Evidence:
         self.address = URL(url)
         self.base = ""
         self.title: str | None = None
+        self.meta: dict[str, list[str]] = {}
         self.meta_tags: list[tuple[str, str]] = []
         self.links: list[tuple[list[str], Attributes]] = []
         self.refreshes: list[tuple[str, bool]] = []  # And whether it is meant for no scripts.
@@ -41,15 +42,11 @@ class Evidence:
         self.warnings: list[str] = []
         self._resolved: dict[str | None, str | None] = {}
         for element in root.find(_STATEMENTS, _MAX_STATEMENTS):
-            if read := _READERS.get(element.tag):
-                read(self, element)
+            _READERS[element.tag](self, element)
         root.remove(_NOT_TEXT)
         self.base = self.base or url
         self.graph: json_ld.Graph = json_ld.Graph(self.blocks)
         self.regions = Regions()
-        self.meta: dict[str, list[str]] = {}
-        for name, content in self.meta_tags:
-            self.meta.setdefault(name, []).append(content)
 
     def metas(self, *names: str) -> list[str]:
         contents: list[str] = []
@@ -104,11 +101,12 @@ class Evidence:
         names = attributes.get("property") or attributes.get("http-equiv") or ""
         if (other := attributes.get("name")) and other != names:
             names = f"{names} {other}"
-        for name in names[:200].lower().split():
+        for name in names[:200].lower().split()[:3]:
             if name == "refresh":
                 is_fallback = any(above.tag == "noscript" for above in ancestors(element))
                 self.refreshes.append((content, is_fallback))
             self.meta_tags.append((name, content))
+            self.meta.setdefault(name, []).append(content)
 
     def _read_link(self, element: Element) -> None:
         attributes = element.attributes

@@ -63,10 +63,8 @@ class Graph:
         for item in value[:30] if isinstance(value, list) else [value]:
             reference = item.get("@id") if isinstance(item, dict) else item
             known = self._by_id.get(reference) if isinstance(reference, str) else None
-            if known:
-                yield known | item if isinstance(item, dict) else known
-            elif item is not None:
-                yield item
+            is_complete = isinstance(item, dict) and ("name" in item or "url" in item)
+            yield known if known and not is_complete else item
 
     def texts(self, node: Node, key: str, inner: str = "name") -> list[str]:
         """Each value of a property as text; of a value that is a node, its `inner` property."""

@@ -15,13 +15,13 @@ from fetcher.extraction.page import Page, Reading
 from fetcher.extraction.walls import wall_of
 from fetcher.failures import Failure
 
-_SCRIPT = re.compile("<script", re.IGNORECASE)
+_SCRIPT = re.compile(b"<script", re.IGNORECASE)
 _SHELL_TEXT = 200
 
 
 def read_page(body: bytes, url: str, content_type: str = "", parser: str = "lexbor") -> Reading:
     """What any bytes say about the page at `url`, which is the address after redirects."""
-    html = markup.decode(body, content_type, url)
+    html = markup.as_utf8(body, content_type, url)
     root, was_cut = markup.parse(html, parser)
     evidence = Evidence(root, url)
     if was_cut:
@@ -63,7 +63,7 @@ def _page(evidence: Evidence) -> Page:
     return page
 
 
-def _is_shell(evidence: Evidence, html: str) -> bool:
+def _is_shell(evidence: Evidence, html: bytes) -> bool:
     is_tagged = any(value.strip() for value in evidence.metas("og:title", "twitter:title"))
     if is_tagged or evidence.graph.works or not _SCRIPT.search(html):
         return False

@@ -7,11 +7,11 @@ from fetcher.extraction.markup import Element, Query
 
 _ASIDE_TAGS = frozenset({"nav", "aside", "dialog"})
 _ASIDE = re.compile(
-    r"(?<![a-z])(?:comments?(?:list)?|kommentare?|related|recommended|sidebar|navbar|"
-    r"cookies?|consent|newsletter|popup|modal|breadcrumbs?)(?![a-z])"
+    r"(?:comments?(?:list)?|kommentare?|related|recommended|sidebar|navbar|cookies?|consent|"
+    r"newsletter|popup|modal|breadcrumbs?)(?![a-z])"
 )
 # Wrappers of the content are often named for what else the page has.
-_STATE = re.compile(r"(?<![a-z])(?:has|with|no|without|tag|category|layout|is|and)[-_]\S*")
+_STATE = re.compile(r"(?<![a-z])(?:has|with|no|non|without|tag|category|layout|is|and)[-_]\S*")
 _CONTENT_TAGS = frozenset({"html", "body", "main"})
 _HEADLINE = Query("h1 main")
 _MAX_DEPTH = 40

@@ -78,11 +78,11 @@ _CHALLENGE_MARKS = (
 )
 _ERROR_PAGE_TITLE = re.compile(r"<title[^<>]{0,100}>([^<]{0,300})")
 _INPUTS = Query("input")
-_ERROR_BYTES = 64 * 1024
+_SEARCHED_BYTES = 64 * 1024
 _LITTLE_TEXT = 600
 
 
-def wall_of(page: Evidence, html: str) -> Failure | None:
+def wall_of(page: Evidence, html: bytes) -> Failure | None:
     if wall := site_of(page.address.hostname).wall or _wall_by_address(page):
         return wall
     if _is_article(page):
@@ -92,7 +92,7 @@ def wall_of(page: Evidence, html: str) -> Failure | None:
         if any(map(titles.fullmatch, parts)) and _bears_out(page, failure, most_text):
             return failure
     if "og:title" not in page.meta and page.says_less_than(_LITTLE_TEXT):
-        return Failure.BOT_WALL if _has_challenge(html.lower()) else None
+        return Failure.BOT_WALL if _has_challenge(_lowered(html)) else None
     return None
 
 
@@ -103,7 +103,7 @@ def failure_of_error(status: int, headers: Mapping[str, str], body: bytes) -> Fa
     if status == 999 or headers.get("x-vercel-mitigated") == "challenge":  # 999 is LinkedIn's.
         return Failure.BOT_WALL
     if status in (401, 403, 405, 429, 503):
-        html = body[:_ERROR_BYTES].decode(errors="replace").lower()
+        html = _lowered(body)
         title = _ERROR_PAGE_TITLE.search(html)
         is_titled = (
             status != 401 and title and any(map(_TITLES[0][1].fullmatch, _parts_of(title[1])))
@@ -147,6 +147,10 @@ def _has_prose(page: Evidence) -> bool:
 def _asks_for_password(page: Evidence) -> bool:
     kinds = (field.attributes.get("type") or "" for field in page.root.find(_INPUTS))
     return any(kind.lower() == "password" for kind in kinds)
+
+
+def _lowered(html: bytes) -> str:
+    return html[:_SEARCHED_BYTES].decode(errors="replace").lower()
 
 
 def _has_challenge(html: str) -> bool:

@@ -36,10 +36,12 @@ _SMALLEST, _LARGE = 50, 200
 def images(page: Evidence) -> list[ImageCandidate]:
     found: dict[str, ImageCandidate] = {}
     for url, source in matches(page, RULES, lambda reference: _usable(page, reference)):
-        if url not in found and len(found) < MAX_IMAGE_CANDIDATES:
+        if url not in found:
             found[url] = ImageCandidate(url, source, _stated_alt(page, url, source))
-    if len(found) < MAX_IMAGE_CANDIDATES:
-        wanted = len(found) + 1 if found else MAX_IMAGE_CANDIDATES
+        if len(found) == MAX_IMAGE_CANDIDATES:
+            break
+    if len(found) < 2:  # A lone stated image gets one spare, in case it is broken.
+        wanted = 2 if found else MAX_IMAGE_CANDIDATES
         for image in _shown(page, as_spare=bool(found)):
             found.setdefault(image.url, image)
             if len(found) == wanted:

@@ -15,7 +15,7 @@ class LexborElement:
         self._node = node
 
     @classmethod
-    def parse(cls, html: str) -> "LexborElement":
+    def parse(cls, html: bytes) -> "LexborElement":
         tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
         return cls(cast(LexborNode, tree.root))  # Even an empty document gets an <html>.
 

@@ -27,33 +27,32 @@ _FEW_REOPENINGS = 500_000
 _SMALL = 300_000
 _STRIDE = 1_000
 _STEPS_PER_ATTRIBUTE = 20
-_HTML5LIB_CHARACTERS = 700_000
-_HTML5LIB_STOPS = 40_000
+_HTML5LIB_BYTES = 700_000
+_HTML5LIB_STOPS = 60_000
 
-_FLAGS = re.IGNORECASE | re.ASCII
-_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
-_REST_OF_TAG = rf"(?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+[\s/]*+>"
-_COMMENT = r"<!--(?:-?>|(?:[^-]++|-(?!-!?>))*+(?:--!?>)?)"
-_RAW_TEXT = "|".join(
-    rf"<{name}(?=[\s/>]){_REST_OF_TAG}(?:[^<]++|<(?!/{name}))*+" for name in ("script", "style")
+_ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_REST_OF_TAG = rb"(?:%b){0,%d}+[\s/]*+>" % (_ATTRIBUTE, MAX_ATTRIBUTES)
+_NAME = rb"/?[a-z][^\s/>]*+"
+_COMMENT = rb"<!--(?:-?>|(?:[^-]++|-(?!-!?>))*+(?:--!?>)?)"
+_NOT_MARKUP = _COMMENT + b"".join(
+    rb"|<%b(?=[\s/>])%b(?:[^<]++|<(?!/%b))*+" % (name, _REST_OF_TAG, name)
+    for name in (b"script", b"style")
 )
-_TOKEN = re.compile(
-    rf"{_COMMENT}|(?P<raw>{_RAW_TEXT})|<(?P<name>/?[a-z][^\s/>]*+)(?P<rest>{_REST_OF_TAG})?", _FLAGS
-)
+_TOKEN = re.compile(rb"%b|<(?P<name>%b)(?P<rest>%b)?" % (_NOT_MARKUP, _NAME, _REST_OF_TAG), re.I)
 _SOUND_START = re.compile(
-    rf"(?:[^<]++|{_COMMENT}|{_RAW_TEXT}|</?[a-z][^\s/>]*+{_REST_OF_TAG}|<(?!/?[a-z]))*+", _FLAGS
+    rb"(?:[^<]++|%b|<%b%b|<(?!/?[a-z]))*+" % (_NOT_MARKUP, _NAME, _REST_OF_TAG), re.I
 )
-_FORMATTING_TAG = re.compile(rf"<(?=[bcefhinstu])(?:{'|'.join(sorted(FORMATTING))})[\s/]", _FLAGS)
-_CROWDED_TAG = re.compile(rf"<[a-z][^\s/>]*+(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}", _FLAGS)
-_ATTRIBUTES = re.compile(_ATTRIBUTE, _FLAGS)
-_STOP = re.compile("[<&\0]")  # Where html5lib's tokenizer leaves its fast loop.
+_CROWDED_TAG = re.compile(rb"<%b(?:%b){%d}" % (_NAME, _ATTRIBUTE, MAX_ATTRIBUTES + 1), re.I)
+_FORMATTING_TAG = re.compile(rb"<(?=[bcefhinstu])(?:%b)[\s/]" % b"|".join(FORMATTING), re.I)
+_ATTRIBUTES = re.compile(_ATTRIBUTE)
+_STOP = re.compile(rb"[-<&\0]")  # Where html5lib's tokenizer leaves its fast loop.
 _METADATA = re.compile(
-    r"<meta\s[^<>]{1,2000}+>|<script[^<>]{0,200}ld\+json[^<>]{0,200}+>[^<]{1,50000}+</script>",
-    _FLAGS,
+    rb"<meta\s[^<>]{1,2000}+>|<script[^<>]{0,200}ld\+json[^<>]{0,200}+>[^<]{1,50000}+</script>",
+    re.I,
 )
 
 
-def for_lexbor(html: str) -> tuple[str, bool]:
+def for_lexbor(html: bytes) -> tuple[bytes, bool]:
     """The document as Lexbor can afford it, and whether that is less than all."""
     if not _nests_harmlessly(html):
         return _cut(html, _affordable_length(html, LEXBOR))
@@ -63,45 +62,44 @@ def for_lexbor(html: str) -> tuple[str, bool]:
     return html, False
 
 
-def for_html5lib(html: str) -> tuple[str, bool]:
+def for_html5lib(html: bytes) -> tuple[bytes, bool]:
     """Likewise for html5lib, for which length alone is a cost."""
     html, was_cut = for_lexbor(html)
-    html = _TOKEN.sub(_without_code, html)
-    start = html[:_HTML5LIB_CHARACTERS]
+    start = html[:_HTML5LIB_BYTES]
     if stop := next(islice(_STOP.finditer(start), _HTML5LIB_STOPS, None), None):
         start = start[: stop.start()]
     html, was_cut_again = _cut(html, _affordable_length(start, HTML5LIB))
     return html, was_cut or was_cut_again
 
 
-def _has_crowded_tag(html: str) -> bool:
+def _has_crowded_tag(html: bytes) -> bool:
     """Looks only where the text runs on for long without a ">"."""
     position = 0
     while position < len(html):
-        end = html.find(">", position)
+        end = html.find(b">", position)
         end = len(html) if end < 0 else end
         if end - position > _STRIDE:
-            start = html.find("<", html.rfind(">", 0, position) + 1, end)
+            start = html.find(b"<", html.rfind(b">", 0, position) + 1, end)
             if start >= 0 and _CROWDED_TAG.match(html, start):
                 return True
         position = end + _STRIDE
     return False
 
 
-def _nests_harmlessly(html: str) -> bool:
-    tags = html.count("<")
+def _nests_harmlessly(html: bytes) -> bool:
+    tags = html.count(b"<")
     if (tags // 2) ** 2 <= _FEW_REOPENINGS:
         return True
     return tags <= _FEW_TAGS and tags * len(_FORMATTING_TAG.findall(html)) <= _FEW_REOPENINGS
 
 
-def _sound_length(html: str) -> int:
+def _sound_length(html: bytes) -> int:
     """Up to the first tag that has too many attributes, or no end."""
     sound = _SOUND_START.match(html)
     return sound.end() if sound else 0
 
 
-def _affordable_length(html: str, budget: Budget) -> int:
+def _affordable_length(html: bytes, budget: Budget) -> int:
     open_elements = OpenElements()
     steps = 0
     for count, token in enumerate(_TOKEN.finditer(html)):
@@ -117,20 +115,9 @@ def _affordable_length(html: str, budget: Budget) -> int:
     return len(html)
 
 
-def _without_code(token: re.Match[str]) -> str:
-    if token["name"]:
-        return token[0]
-    if not token["raw"]:
-        return "<!---->"
-    start = token[0][: token[0].index(">") + 1]
-    if "ld+json" in start.lower():
-        return token[0]
-    return "<script>" if start.lower().startswith("<script") else "<style>"
-
-
-def _cut(html: str, length: int) -> tuple[str, bool]:
+def _cut(html: bytes, length: int) -> tuple[bytes, bool]:
     """A long page may well keep its metadata at the end, so that is carried over."""
     if length == len(html):
         return html, False
-    late = "".join(tag[0] for tag in islice(_METADATA.finditer(html, length), 60))[:60_000]
+    late = b"".join(tag[0] for tag in islice(_METADATA.finditer(html, length), 60))[:60_000]
     return html[:length] + late[: _sound_length(late)], True

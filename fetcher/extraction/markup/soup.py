@@ -18,9 +18,11 @@ class SoupElement:
         self._tag = tag
 
     @classmethod
-    def parse(cls, html: str) -> "SoupElement":
+    def parse(cls, html: bytes) -> "SoupElement":
         with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-            soup = BeautifulSoup(html, "html5lib", multi_valued_attributes=None)
+            soup = BeautifulSoup(
+                html.decode(errors="replace"), "html5lib", multi_valued_attributes=None
+            )
         return cls(cast(Tag, soup.html))
 
     @property

@@ -70,7 +70,7 @@ def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
         return value if isinstance(value, str) else ""
 
     site = site_of(URL(url).hostname)
-    html, _ = markup.parse(text("html")[:_MAX_HTML].encode(errors="replace").decode(), parser)
+    html, _ = markup.parse(text("html")[:_MAX_HTML].encode(errors="replace"), parser)
     references = [text("url") if text("type") == "photo" else "", text("thumbnail_url")]
     addresses = dict.fromkeys(web_address(reference, endpoint) for reference in references)
     page = Page(
