@@ -32,6 +32,8 @@ def parse(text: str, base: str | None = None) -> URL:
         raise InvalidURL("The URL must not hold a user name or password.")
     if len(url.hostname) > MAX_HOST_LENGTH:
         raise InvalidURL(f"The URL's host is longer than {MAX_HOST_LENGTH} characters.")
+    if "" in url.hostname.removesuffix(".").split("."):
+        raise InvalidURL("The URL's host has a dot too many.")
     return url
 
 

@@ -82,3 +82,9 @@ def test_any_text_is_refused_or_gives_an_ascii_address_that_parses_to_itself(sta
         assert address.isascii()
         assert address.isprintable()
         assert urls.parse(address).href == address
+
+
+@pytest.mark.parametrize("host", [".", "..", ".a.test", "a..test", "127.0.0.1..", "%2e", "。"])
+def test_a_host_with_an_empty_label_is_refused(host):
+    with pytest.raises(urls.InvalidURL, match="dot too many"):
+        urls.parse(f"http://{host}/")
