@@ -1,0 +1,1 @@
+"""The egress proxy: the address policy, enforced where a taken-over worker cannot change it."""

@@ -1,0 +1,156 @@
+"""One client connection: read its request, check the destination, relay within the caps."""
+
+import asyncio
+import logging
+import socket
+import struct
+import time
+from asyncio import StreamReader, StreamWriter
+from contextlib import suppress
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from fetcher.addresses import Policy
+from fetcher.egress import resolver
+from fetcher.egress.limits import CONNECT_SECONDS, Deadline
+from fetcher.egress.upstream import REFUSAL_HEADER, REFUSAL_STATUSES
+from fetcher.failures import Failure, FetchError
+from fetcher.proxy.request import BadRequest, ProxyRequest, parse_request
+
+logger = logging.getLogger("fetcher.proxy")
+
+PIECE_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Above the worker's own limits, so that only a worker that ignores those meets these."""
+
+    connections: int = 2000
+    request_seconds: float = 5
+    dns_seconds: float = 5
+    seconds: float = 30
+    bytes_up: int = 256 * 1024
+    bytes_down: int = 8 * 1024 * 1024
+
+
+class Session:
+    def __init__(
+        self, reader: StreamReader, writer: StreamWriter, policy: Policy, limits: Limits
+    ) -> None:
+        self._reader, self._writer = reader, writer
+        self._policy, self._limits = policy, limits
+        self._request: ProxyRequest | None = None
+        self._outcome = "relayed"
+        self._bytes = {"bytes_up": 0, "bytes_down": 0}
+
+    async def run(self, *, busy: bool) -> None:
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(self._limits.seconds):
+                await self._serve(busy)
+                self._writer.close()
+                await self._writer.wait_closed()
+        except TimeoutError:
+            self._cut(Failure.TIMEOUT)
+        except FetchError as error:
+            self._cut(error.failure)
+        except (OSError, EOFError):
+            self._cut(Failure.CONNECTION)
+        except BaseException:
+            self._cut("stopped")
+            raise
+        finally:
+            self._log(time.monotonic() - started)
+
+    async def _serve(self, busy: bool) -> None:
+        try:
+            request = self._request = await self._read_request()
+            if busy:
+                raise FetchError(Failure.BUSY, "The proxy has too many connections.")
+            site_reader, site_writer = await self._connect(request)
+        except BadRequest as error:
+            return self._refuse(400, "bad_request", str(error))
+        except FetchError as error:
+            failure = error.failure  # Its detail would tell a worker the addresses of our names.
+            return self._refuse(REFUSAL_STATUSES[failure], failure.value, str(failure.label))
+        try:
+            await self._relay(request, site_reader, site_writer)
+        finally:
+            site_writer.transport.abort()
+
+    async def _read_request(self) -> ProxyRequest:
+        try:
+            async with asyncio.timeout(self._limits.request_seconds):
+                return parse_request(await self._reader.readuntil(b"\r\n\r\n"))
+        except asyncio.LimitOverrunError:
+            raise BadRequest("The request is too long.") from None
+
+    async def _connect(self, request: ProxyRequest) -> tuple[StreamReader, StreamWriter]:
+        answer = asyncio.wrap_future(resolver.start_resolving(request.host))
+        try:
+            addresses = await asyncio.wait_for(answer, self._limits.dns_seconds)
+        except TimeoutError:
+            raise FetchError(Failure.TIMEOUT) from None
+        self._policy.check(addresses, request.port)
+        patience, failure = Deadline(CONNECT_SECONDS), Failure.CONNECTION
+        for address, share in resolver.attempts(addresses):
+            try:
+                async with asyncio.timeout(patience.timeout() * share):
+                    return await asyncio.open_connection(str(address), request.port)
+            except OSError as error:
+                failure = Failure.TIMEOUT if isinstance(error, TimeoutError) else Failure.CONNECTION
+        raise FetchError(failure)
+
+    async def _relay(self, request: ProxyRequest, source: StreamReader, site: StreamWriter) -> None:
+        """Until either side hangs up. After a plain request, the client gets to say no more."""
+        if request.head:
+            site.write(request.head)
+        else:
+            self._writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        copies = [
+            asyncio.create_task(self._copy(source, self._writer, "bytes_down")),
+            asyncio.create_task(
+                self._copy(self._reader, None if request.head else site, "bytes_up")
+            ),
+        ]
+        try:
+            await next(asyncio.as_completed(copies))
+        finally:
+            for copy in copies:
+                copy.cancel()
+            await asyncio.gather(*copies, return_exceptions=True)
+
+    async def _copy(self, source: StreamReader, sink: StreamWriter | None, way: str) -> None:
+        while data := await source.read(PIECE_BYTES):
+            self._bytes[way] += len(data)
+            if self._bytes[way] > getattr(self._limits, way):
+                raise FetchError(Failure.TOO_LARGE)
+            if sink:
+                sink.write(data)
+                await sink.drain()
+
+    def _refuse(self, status: int, reason: str, text: str) -> None:
+        self._outcome = reason
+        body = f"{text}\n".encode()
+        head = (
+            f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\n{REFUSAL_HEADER}: {reason}\r\n"
+            f"Content-Type: text/plain\r\nContent-Length: {len(body)}\r\nConnection: close\r\n\r\n"
+        )
+        self._writer.write(head.encode() + body)
+
+    def _cut(self, outcome: str) -> None:
+        """With a reset, because a plain close would pass for the end of the body."""
+        self._outcome = str(outcome)
+        with suppress(OSError):
+            connection = self._writer.get_extra_info("socket")
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self._writer.transport.abort()
+
+    def _log(self, seconds: float) -> None:
+        if request := self._request:
+            place = {"host": request.host, "port": request.port}
+            facts = {**place, "outcome": self._outcome, "seconds": round(seconds, 3), **self._bytes}
+            logger.info("%s:%d %s", request.host, request.port, self._outcome, extra=facts)
+        elif self._outcome == "bad_request":  # Health checks connect and say nothing.
+            logger.info("Bad request", extra={"outcome": self._outcome})
