@@ -31,6 +31,8 @@ class Response:
         self.headers: Mapping[str, str] = {
             name.lower(): _header_text(raw.headers, name) for name in raw.headers
         }
+        # Every line as it came, repeats apart and bytes as Latin-1.
+        self.header_lines = [(name.lower(), value) for name, value in raw.headers.items()]
         self._source = _unpack(raw)
         self._budget = budget
         self._data = bytearray()
