@@ -81,7 +81,8 @@ def _rendition(picture: Image.Image, quality: int = 80, title: str | None = None
 
 
 def _encode_webp(picture: Image.Image, quality: int = 80) -> bytes:
-    return _encode(picture, "WEBP", quality=quality, method=2)
+    # Encoding is most of an image's cost, and method 2 adds half to save 8 to 20% of the bytes.
+    return _encode(picture, "WEBP", quality=quality, method=0)
 
 
 def _encode(picture: Image.Image, format: str, **options: int) -> bytes:
