@@ -1,0 +1,64 @@
+"""What runs beside a trusted process's own work. Apps register it when they are ready."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+
+from django import db
+
+from backends import database
+from backends.outages import Unavailable
+
+logger = logging.getLogger(__name__)
+
+STOP_SECONDS = 10
+
+Service = Callable[[], AbstractContextManager[object]]
+
+_services: list[Service] = []
+
+
+def register(service: Service) -> None:
+    _services.append(service)
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    with ExitStack() as started:
+        for service in _services:
+            started.enter_context(service())
+        yield
+
+
+@contextmanager
+def repeating(
+    function: Callable[[], object], *, seconds: float, and_at_exit: bool = False
+) -> Iterator[None]:
+    """Call `function` on a thread of its own until the block ends, whatever it raises."""
+    stopped = threading.Event()
+
+    def repeat() -> None:
+        while not stopped.wait(seconds):
+            attempt(function)
+        if and_at_exit:
+            attempt(function)
+        db.connections.close_all()
+
+    thread = threading.Thread(target=repeat, name=function.__name__, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join(STOP_SECONDS)
+
+
+def attempt(function: Callable[[], object]) -> None:
+    try:
+        with database.unit_of_work():
+            function()
+    except Unavailable as error:
+        logger.warning("%s has to wait: %s", function.__name__, error)
+    except Exception:
+        logger.exception("%s failed.", function.__name__)

@@ -1,0 +1,48 @@
+import threading
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cachetools import TLRUCache
+
+from backends.cache import TOMBSTONE_SECONDS, next_version
+
+MAX_BYTES = 64 * 2**20
+BYTES_PER_ITEM = 400  # The key and Python's bookkeeping.
+
+
+class _Item(NamedTuple):
+    value: bytes
+    version: int
+    expires: float
+
+
+class MemoryCache:
+    def __init__(self) -> None:
+        self._items: TLRUCache[str, _Item] = TLRUCache(
+            MAX_BYTES,
+            ttu=lambda key, item, now: item.expires,
+            getsizeof=lambda item: len(item.value) + BYTES_PER_ITEM,
+        )
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> bytes | None:
+        with self._lock:
+            item = self._items.get(key)
+        return (item.value or None) if item else None
+
+    async def aget(self, key: str) -> bytes | None:
+        return self.get(key)
+
+    def put(self, key: str, value: bytes, *, version: int, seconds: float) -> None:
+        with self._lock:
+            held = self._items.get(key)
+            if held is None or held.version <= version:
+                self._items[key] = _Item(value, version, time.monotonic() + seconds)
+
+    def forget(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self.put(key, b"", version=next_version(), seconds=TOMBSTONE_SECONDS)
+
+    def is_up(self) -> bool:
+        return True

@@ -1,0 +1,118 @@
+import asyncio
+import math
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import cast
+
+from backends import redis_clients
+from backends.cache import TOMBSTONE_SECONDS, next_version
+from backends.outages import Breaker, Unavailable
+
+TIMEOUT_SECONDS = 0.5
+VERSION_DIGITS = 16  # A stored value starts with its version, as hex that compares like text.
+
+PUT = """
+if redis.call('GETRANGE', KEYS[1], 0, 15) <= string.sub(ARGV[1], 1, 16) then
+    redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+end
+"""
+
+_Readers = dict[str, list[asyncio.Future[bytes | None]]]
+
+
+class RedisCache:
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
+        self._put = self._redis.register_script(PUT)
+        self._breaker = Breaker("cache", self._recover, redis_clients.ERRORS)
+        # A cache that comes back with its data must first lose what changed meanwhile.
+        self._to_forget: set[str] = set()
+        self._forgetting = threading.Lock()
+        self._reader: _BatchReader | None = None
+
+    def get(self, key: str) -> bytes | None:
+        with suppress(Unavailable), self._breaker.guard():
+            return _unwrap(cast("bytes | None", self._redis.get(key)))
+        return None
+
+    async def aget(self, key: str) -> bytes | None:
+        if self._breaker.is_down:
+            return None
+        loop = asyncio.get_running_loop()
+        if self._reader is None or self._reader.loop is not loop:
+            self._reader = _BatchReader(self._url, self._breaker, loop)
+        return await self._reader.read(key)
+
+    def put(self, key: str, value: bytes, *, version: int, seconds: float) -> None:
+        with suppress(Unavailable), self._breaker.guard():
+            self._put([key], _arguments(value, version, seconds))
+
+    def forget(self, keys: Iterable[str]) -> None:
+        self._to_forget.update(keys)
+        with suppress(Unavailable), self._breaker.guard():
+            self._write_tombstones()
+
+    def is_up(self) -> bool:
+        with suppress(Unavailable), self._breaker.guard():
+            return bool(self._redis.ping())
+        return False
+
+    def _recover(self) -> None:
+        self._redis.ping()
+        self._write_tombstones()
+
+    def _write_tombstones(self) -> None:
+        with self._forgetting:
+            while keys := self._to_forget.copy():
+                tombstone = _arguments(b"", next_version(), TOMBSTONE_SECONDS)
+                pipeline = self._redis.pipeline(transaction=False)
+                for key in keys:
+                    self._put([key], tombstone, client=pipeline)
+                pipeline.execute()
+                self._to_forget -= keys
+
+
+class _BatchReader:
+    """Reads all keys that are wanted at one moment in one MGET, which shares the client's cost."""
+
+    def __init__(self, url: str, breaker: Breaker, loop: asyncio.AbstractEventLoop) -> None:
+        self.loop = loop
+        self._redis = redis_clients.connect_async(url)
+        self._breaker = breaker
+        self._readers: _Readers = {}
+        self._task: asyncio.Task[None] | None = None
+
+    def read(self, key: str) -> asyncio.Future[bytes | None]:
+        reader = self.loop.create_future()
+        self._readers.setdefault(key, []).append(reader)
+        if self._task is None:
+            self._task = self.loop.create_task(self._serve_readers())
+        return reader
+
+    async def _serve_readers(self) -> None:
+        try:
+            while self._readers:
+                batch, self._readers = self._readers, {}
+                values = await self._values(list(batch))
+                for readers, value in zip(batch.values(), values, strict=True):
+                    for reader in readers:
+                        if not reader.cancelled():
+                            reader.set_result(_unwrap(value))
+        finally:
+            self._task = None
+
+    async def _values(self, keys: list[str]) -> list[bytes | None]:
+        with suppress(Unavailable), self._breaker.guard():
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                return cast("list[bytes | None]", await self._redis.mget(keys))
+        return [None] * len(keys)
+
+
+def _arguments(value: bytes, version: int, seconds: float) -> list[bytes | int]:
+    return [b"%016x%b" % (version, value), max(1, math.ceil(seconds * 1000))]
+
+
+def _unwrap(stored: bytes | None) -> bytes | None:
+    return (stored[VERSION_DIGITS:] or None) if stored else None

@@ -1,0 +1,106 @@
+"""A row as its own lock: one conditional write decides who fetches it."""
+
+import secrets
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any, Self
+
+from django.conf import settings
+from django.db import IntegrityError, models
+from django.utils import timezone
+
+from backends import current
+from backends.cache import next_version
+
+HEAL_BATCH = 2000
+
+
+def new_token() -> str:
+    return secrets.token_hex(12)
+
+
+def new_lease(token: str = "") -> dict[str, Any]:
+    return {"lease": token or new_token(), "leased_until": timezone.now() + _lease_life()}
+
+
+NO_LEASE: dict[str, Any] = {"lease": "", "leased_until": None}
+
+
+class LeasedRow(models.Model):
+    """The lease's token is also the id of the row's job in a domain queue."""
+
+    key = models.CharField(primary_key=True, max_length=32)
+    version = models.BigIntegerField(default=next_version)
+    lease = models.CharField(max_length=24, blank=True)
+    leased_until = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+        indexes = [
+            models.Index(
+                fields=["leased_until"],
+                condition=models.Q(leased_until__isnull=False),
+                name="%(class)s_leased",
+            )
+        ]
+
+    @classmethod
+    def find(cls, key: str) -> Self | None:
+        return next(iter(cls._default_manager.filter(key=key)), None)
+
+    @classmethod
+    def leased_with(cls, key: str, token: str) -> Self | None:
+        row = cls.find(key)
+        return row if row and token and row.lease == token else None
+
+    def take_lease(self, token: str = "", **fields: Any) -> bool:
+        """False if somebody else holds it or was quicker. Not for use inside a transaction."""
+        if self.lease:
+            return False
+        fields |= new_lease(token)
+        if not self._state.adding:
+            return self.write(**fields)
+        self._set(fields)
+        try:
+            self.save(force_insert=True)
+        except IntegrityError:
+            self._set(NO_LEASE)
+            return False
+        return True
+
+    def write(self, **fields: Any) -> bool:
+        """Change the row unless somebody else has changed it since it was read."""
+        fields["version"] = next_version(self.version)
+        if (
+            not type(self)
+            ._default_manager.filter(pk=self.pk, version=self.version)
+            .update(**fields)
+        ):
+            return False
+        self._set(fields)
+        return True
+
+    def _set(self, fields: dict[str, Any]) -> None:
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+    @classmethod
+    def lost(cls) -> Iterator[Self]:
+        """Rows whose lease ran out while their job is in no queue.
+
+        Leases of jobs that are still queued are renewed here, well before they run out, so a
+        backlog can outlast any lease.
+        """
+        now, life = timezone.now(), _lease_life()
+        ending = cls._default_manager.filter(leased_until__lt=now + life / 2)
+        keys = dict(ending.order_by("leased_until").values_list("lease", "pk")[:HEAL_BATCH])
+        queued = [keys.pop(lease) for lease in current.queues().held(list(keys))]
+        if queued:
+            ending.filter(pk__in=queued).update(leased_until=now + life)
+        if keys:
+            unqueued = ending.filter(pk__in=keys.values(), leased_until__lt=now)
+            yield from (row for row in unqueued if row.lease in keys)
+
+
+def _lease_life() -> timedelta:
+    return timedelta(seconds=settings.LINKCARD_LEASE_SECONDS)

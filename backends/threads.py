@@ -1,0 +1,61 @@
+"""Blocking work for the event loop, on a bounded number of threads and database connections."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Generic, TypeVar
+
+from backends import database
+from backends.outages import Unavailable
+
+T = TypeVar("T")
+
+CHECK_SECONDS = 1
+
+
+class Threads:
+    """Gives up with `Unavailable` rather than hang on a database that does not answer."""
+
+    def __init__(self, name: str, *, size: int, max_waiting: int = 5000) -> None:
+        self._executor = ThreadPoolExecutor(size, thread_name_prefix=name)
+        self._room = max_waiting
+
+    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        if self._room == 0:
+            raise Unavailable("The service is overloaded.")
+        self._room -= 1
+        loop, context = asyncio.get_running_loop(), contextvars.copy_context()
+        work = loop.run_in_executor(self._executor, context.run, function, *arguments)
+        try:
+            while not work.done():
+                await asyncio.wait([work], timeout=CHECK_SECONDS)
+                if not work.done() and database.is_silent():
+                    raise Unavailable("The database is down.")
+            return work.result()
+        finally:
+            self._room += 1
+            work.cancel()
+
+
+_query_threads = Threads("query", size=8)
+
+
+async def query(function: Callable[..., T], *arguments: Any) -> T:
+    """Run a short function that needs the database."""
+    if database.is_silent():
+        raise Unavailable("The database is down.")
+    return await _query_threads.run(database.unit_of_work()(function), *arguments)
+
+
+class SharedQueries(Generic[T]):
+    """Runs one query per key at a time, and gives its result to all who ask meanwhile."""
+
+    def __init__(self) -> None:
+        self._running: dict[Hashable, asyncio.Future[T]] = {}
+
+    async def run(self, key: Hashable, function: Callable[..., T], *arguments: Any) -> T:
+        if key not in self._running:
+            self._running[key] = asyncio.ensure_future(query(function, *arguments))
+            self._running[key].add_done_callback(lambda _: self._running.pop(key))
+        return await asyncio.shield(self._running[key])

@@ -1,0 +1,127 @@
+"""Waiting for work that another process is doing."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from cachetools import FIFOCache
+
+from backends import current, threads
+from backends.outages import Unavailable
+
+T = TypeVar("T")
+
+LOOK_SECONDS = 1
+BLOCKING_LOOK_SECONDS = 0.05
+WAKE_BATCH = 50  # Other requests get a turn between batches.
+
+
+@dataclass(eq=False)
+class Watch(Generic[T]):
+    """Something to wait for. All watches of one topic must `look` at the same thing."""
+
+    topic: str
+    latest: T
+    look: Callable[[], T]  # May block on the database.
+    is_final: Callable[[T], bool]
+
+    @property
+    def is_done(self) -> bool:
+        return self.is_final(self.latest)
+
+
+def block(watches: Sequence[Watch[Any]], seconds: float) -> None:
+    """Wait on this thread. For commands; a web process uses `waiters`."""
+    deadline = time.monotonic() + seconds
+    while (unfinished := [w for w in watches if not w.is_done]) and time.monotonic() < deadline:
+        time.sleep(BLOCKING_LOOK_SECONDS)
+        for watch in unfinished:
+            watch.latest = watch.look()
+
+
+@dataclass
+class _Topic:
+    latest: Any
+    waiting: dict[Watch[Any], asyncio.Future[None]] = field(default_factory=dict)
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    task: asyncio.Task[None] | None = None
+
+
+class Waiters:
+    """A process's waiting requests. However many wait for a topic, one task looks at it."""
+
+    def __init__(self) -> None:
+        self._topics: dict[str, _Topic] = {}
+        # A message can overtake the request that is about to wait for it.
+        self._unclaimed: FIFOCache[str, bool] = FIFOCache(1000)
+
+    def listen(self) -> Callable[[], None]:
+        """Start to hear wake-ups on the running loop. Returns the function that stops it."""
+        loop = asyncio.get_running_loop()
+
+        def hear(topic: str) -> None:
+            loop.call_soon_threadsafe(self._wake, topic)
+
+        return current.wakeups().subscribe(hear)
+
+    def latest(self, topic: str) -> Any:
+        """What was last seen of a topic that somebody is waiting for, else None."""
+        watched = self._topics.get(topic)
+        return watched.latest if watched else None
+
+    async def wait(self, watches: Sequence[Watch[Any]], seconds: float) -> None:
+        joined = [(self._join(watch), watch) for watch in watches if not watch.is_done]
+        if not joined:
+            return
+        try:
+            await asyncio.wait([topic.waiting[watch] for topic, watch in joined], timeout=seconds)
+        finally:
+            for topic, watch in joined:
+                topic.waiting.pop(watch, None)
+
+    def _join(self, watch: Watch[Any]) -> _Topic:
+        topic = self._topics.get(watch.topic)
+        if topic is None:
+            topic = self._topics[watch.topic] = _Topic(watch.latest)
+            topic.task = asyncio.create_task(self._follow(watch.topic, topic, watch.look))
+            if self._unclaimed.pop(watch.topic, False):
+                topic.woken.set()
+        topic.waiting[watch] = asyncio.get_running_loop().create_future()
+        return topic
+
+    def _wake(self, name: str) -> None:
+        if topic := self._topics.get(name):
+            topic.woken.set()
+        else:
+            self._unclaimed[name] = True
+
+    async def _follow(self, name: str, topic: _Topic, look: Callable[[], Any]) -> None:
+        try:
+            while topic.waiting:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(LOOK_SECONDS):
+                        await topic.woken.wait()
+                topic.woken.clear()
+                # Who joins during the look may know something newer than it finds.
+                before_look = list(topic.waiting)
+                with suppress(Unavailable):
+                    topic.latest = await threads.query(look)
+                    await self._tell(topic, before_look)
+        finally:
+            del self._topics[name]
+
+    async def _tell(self, topic: _Topic, watches: list[Watch[Any]]) -> None:
+        for number, watch in enumerate(watches, start=1):
+            watch.latest = topic.latest
+            if watch.is_done and (waiter := topic.waiting.pop(watch, None)):
+                waiter.set_result(None)
+            if number % WAKE_BATCH == 0:
+                await asyncio.sleep(0)
+        if any(watch.is_final(topic.latest) for watch in topic.waiting):
+            topic.woken.set()
+
+
+waiters = Waiters()

@@ -1,0 +1,67 @@
+"""Tells waiting processes that something changed. Messages may be lost: waiters also look."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Protocol
+
+from backends import redis_clients
+from backends.outages import PROBE_SECONDS, Breaker, Unavailable
+
+Listener = Callable[[str], None]
+Unsubscribe = Callable[[], None]
+
+CHANNEL = "wakeups"
+TIMEOUT_SECONDS = 0.5
+
+
+class Wakeups(Protocol):
+    def publish(self, topic: str) -> None: ...
+
+    def subscribe(self, listener: Listener) -> Unsubscribe:
+        """Call `listener`, from any thread, with each topic that is published from now on."""
+
+
+class MemoryWakeups:
+    def __init__(self) -> None:
+        self._listeners: list[Listener] = []
+
+    def publish(self, topic: str) -> None:
+        for listener in self._listeners.copy():
+            listener(topic)
+
+    def subscribe(self, listener: Listener) -> Unsubscribe:
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+
+class RedisWakeups:
+    def __init__(self, url: str) -> None:
+        self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
+        self._breaker = Breaker("wake-up channel", self._redis.ping, redis_clients.ERRORS)
+
+    def publish(self, topic: str) -> None:
+        with suppress(Unavailable), self._breaker.guard():
+            self._redis.publish(CHANNEL, topic)
+
+    def subscribe(self, listener: Listener) -> Unsubscribe:
+        stopped = threading.Event()
+
+        def keep_listening() -> None:
+            while not stopped.is_set():
+                with suppress(*redis_clients.ERRORS):
+                    self._listen(listener, stopped)
+                stopped.wait(PROBE_SECONDS)
+
+        threading.Thread(target=keep_listening, name="wakeups", daemon=True).start()
+        return stopped.set
+
+    def _listen(self, listener: Listener, stopped: threading.Event) -> None:
+        with self._redis.pubsub() as channel:
+            channel.subscribe(CHANNEL)
+            while not stopped.is_set():
+                message = channel.get_message(timeout=5)
+                if message is None:
+                    channel.ping()  # A server that vanished is noticed only by writing.
+                elif message["type"] == "message" and not stopped.is_set():
+                    listener(message["data"].decode(errors="replace"))
