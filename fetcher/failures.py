@@ -23,6 +23,13 @@ class Failure(models.TextChoices):  # Values are public: add, never rename.
     BUSY = "busy", "Too many links of this site are waiting"
 
 
+def may_pass(failure: str, http_status: int) -> bool:
+    """Whether asking again later may give more."""
+    if failure == Failure.HTTP_ERROR:
+        return http_status in (408, 425, 429) or http_status >= 500
+    return failure in (Failure.DNS, Failure.CONNECTION, Failure.TIMEOUT, Failure.BUSY)
+
+
 class FetchError(Exception):
     """A fetch ended without a result. `detail` is for staff, and may hold outside text."""
 

@@ -1,0 +1,98 @@
+"""Moves orders through the domain queues: a chain goes to Celery only once it has a slot."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Literal
+
+import msgspec
+from celery import current_app
+from django.conf import settings
+from kombu.exceptions import OperationalError
+
+from backends import current, redis_clients
+from backends.outages import Unavailable
+from backends.queues import Job, Priority
+from fetcher.messages import Order, Report, Ticket
+
+logger = logging.getLogger(__name__)
+
+# Of a slot's life, the share in which its task must start. The rest is for fetching and saving.
+START_SHARE = 0.4
+HIDDEN = "(…)"  # What Celery's logs show of the arguments, which hold users' links.
+
+CHAINS = {"page": ("fetch_page", "save_page"), "image": ("resize_image", "save_image")}
+Chain = Literal["page", "image"]
+
+
+class Parcel(msgspec.Struct, array_like=True):
+    chain: Chain
+    ticket: Ticket
+    order: Order
+    celery_queue: str
+
+
+Veto = Callable[[Order], bool]
+
+_vetoes: list[Veto] = []
+
+
+def register_veto(veto: Veto) -> None:
+    """`veto` is asked as an order leaves its queue, which can be long after it joined."""
+    _vetoes.append(veto)
+
+
+def submit(parcel: Parcel, *, priority: Priority, slots: int) -> None:
+    """Raises `QueueFull`. With the broker down nothing is queued, and healing does it later."""
+    capacity = settings.LINKCARD_QUEUE_SIZE
+    if priority == Priority.BACKGROUND:  # Leaves room for users' own links.
+        capacity = max(1, capacity // 2)
+    job = Job(parcel.ticket.lease, msgspec.json.encode(parcel), priority)
+    with suppress(Unavailable):
+        _start(current.queues().push(parcel.ticket.queue, job, slots=slots, capacity=capacity))
+
+
+def release(ticket: Ticket) -> None:
+    with suppress(Unavailable):
+        _start(current.queues().release(ticket.queue, ticket.lease))
+
+
+def pause(ticket: Ticket, seconds: int) -> None:
+    with suppress(Unavailable):
+        current.queues().pause(ticket.queue, seconds)
+
+
+def reap() -> None:
+    _start(current.queues().reap())
+
+
+def _start(payloads: Iterable[bytes]) -> None:
+    for payload in payloads:
+        try:
+            _send(msgspec.json.decode(payload, type=Parcel))
+        except msgspec.DecodeError:
+            logger.warning("A domain queue held something that is no order.")
+        except (OperationalError, *redis_clients.ERRORS) as error:
+            raise Unavailable("The broker is down.") from error
+
+
+def _send(parcel: Parcel) -> None:
+    fetch, save = CHAINS[parcel.chain]
+    order, ticket = parcel.order, _encode(parcel.ticket)
+    if any(veto(order) for veto in _vetoes):
+        report = Report(findings=order.so_far, onward=order.journey, withheld=True)
+        current_app.send_task(save, (_encode(report), ticket), argsrepr=HIDDEN)
+        return
+    start_by = time.time() + settings.LINKCARD_SLOT_SECONDS * START_SHARE
+    current_app.send_task(
+        fetch,
+        (_encode(order), start_by, parcel.ticket.request_id),
+        chain=[current_app.signature(save, (ticket,), argsrepr=HIDDEN)],
+        queue=current.celery_queue(parcel.celery_queue),
+        argsrepr=HIDDEN,
+    )
+
+
+def _encode(message: msgspec.Struct) -> str:
+    return msgspec.json.encode(message).decode()

@@ -1,0 +1,67 @@
+"""Links that are not pages, and images. Only what can be pictured is downloaded."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from fetcher import client, extraction, sandbox
+from fetcher.extraction.page import MAX_TITLE, ImageCandidate, Page
+from fetcher.failures import Failure, FetchError
+from fetcher.messages import Findings
+from fetcher.rendition import Rendition
+from fetcher.walk import Walk
+
+MAX_FILE_BYTES = 5 * 2**20
+RENDER_SECONDS = 5
+ACCEPT_IMAGES = "image/webp,image/jpeg,image/png,image/gif,image/avif;q=0.9,*/*;q=0.5"
+
+Purpose = Literal["card", "icon"]
+Renderer = Callable[[bytes, Purpose], Rendition]
+
+_render: Renderer
+
+
+def register_renderer(render: Renderer) -> None:
+    """`imaging` gives its pipeline, so that a link to an image is downloaded only once."""
+    global _render
+    _render = render
+
+
+def visit_image(walk: Walk) -> Findings:
+    """Raises `FetchError` or `Handover`."""
+    purpose: Purpose = "icon" if walk.order.journey.step == "icon" else "card"
+    with walk.open(ACCEPT_IMAGES) as response:
+        if response.status != 200:
+            return walk.refused(response.status)
+        return walk.findings(rendition=_picture(walk, response, purpose), http_status=200)
+
+
+def describe(walk: Walk, response: client.Response, media_type: str) -> Findings:
+    page = extraction.describe_file(walk.url, media_type, response.headers)
+    findings = walk.findings(page=page, http_status=response.status)
+    if media_type.startswith("image/") or media_type == "application/pdf":
+        try:
+            findings.rendition = _picture(walk, response, "card")
+        except FetchError as error:
+            warning = extraction.clean_text(f"The file gave no picture: {error}", MAX_TITLE)
+            page.warnings = [*page.warnings, warning or ""]
+        else:
+            _add_picture(page, walk.url, findings.rendition)
+    return findings
+
+
+def _picture(walk: Walk, response: client.Response, purpose: Purpose) -> Rendition:
+    announced = response.headers.get("content-length", "")[:20]
+    if announced.isdecimal() and int(announced) > MAX_FILE_BYTES:
+        raise FetchError(Failure.TOO_LARGE)
+    body = response.read(MAX_FILE_BYTES)
+    if body.cut_by:
+        raise FetchError(body.cut_by)
+    return sandbox.run(_render, body.data, purpose, domain=walk.domain, seconds=RENDER_SECONDS)
+
+
+def _add_picture(page: Page, url: str, rendition: Rendition) -> None:
+    page.images = [ImageCandidate(url, "file")]
+    page.sources = page.sources | {"image": "file"}
+    if title := extraction.clean_text(rendition.title or "", MAX_TITLE):
+        page.title = title
+        page.sources["title"] = "pdf:title"

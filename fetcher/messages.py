@@ -1,0 +1,93 @@
+"""What trusted processes and isolated workers tell each other. Decoding enforces the bounds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from fetcher.extraction.page import Page
+from fetcher.failures import Failure
+from fetcher.rendition import Rendition
+
+FETCH_SECONDS = 5.0
+MAX_REDIRECTS = 5
+MAX_COOKIES = 30
+MAX_RETRY_AFTER = 900
+
+# Percent-encoding can make an address twelve times as long as it was typed.
+Address = Annotated[str, Meta(max_length=100_000, pattern=r"^https?://[!-~]+\Z")]
+Addresses = Annotated[list[Address], Meta(max_length=MAX_REDIRECTS + 1)]
+HeaderValue = Annotated[str, Meta(max_length=4096, pattern=r"^[ -~]*\Z")]
+Token = Annotated[str, Meta(max_length=255, pattern=r"^[!-~]*\Z")]
+
+Step = Literal["page", "oembed", "render", "image", "icon"]
+
+
+class Cookie(Struct, array_like=True):
+    name: HeaderValue
+    value: HeaderValue
+    domain: HeaderValue
+    for_subdomains: bool
+    path: HeaderValue
+    secure: bool
+
+
+class Journey(Struct, omit_defaults=True):
+    """Where a fetch goes next, and what it has gathered and spent on the way."""
+
+    url: Address
+    step: Step = "page"
+    passed: Addresses = []
+    cookies: Annotated[list[Cookie], Meta(max_length=MAX_COOKIES)] = []
+    seconds_left: Annotated[float, Meta(ge=0, le=FETCH_SECONDS)] = FETCH_SECONDS
+
+
+class Validators(Struct, omit_defaults=True):
+    """For a conditional request to `url`."""
+
+    url: Address
+    etag: HeaderValue = ""
+    last_modified: HeaderValue = ""
+
+
+class Findings(Struct, kw_only=True, omit_defaults=True):
+    """What a fetch came to."""
+
+    visited: Annotated[Addresses, Meta(min_length=1)]
+    failure: Failure | None = None
+    detail: Annotated[str, Meta(max_length=300)] = ""
+    http_status: Annotated[int, Meta(ge=0, le=999)] = 0
+    page: Page | None = None
+    rendition: Rendition | None = None  # Of an image, or of a link that is one.
+    validators: Validators | None = None
+    seconds: Annotated[float, Meta(ge=0, le=3600)] = 0
+
+
+class Order(Struct, kw_only=True, omit_defaults=True):
+    """All that an isolated worker is told."""
+
+    journey: Journey
+    user_agent: str
+    language: str = ""
+    validators: Validators | None = None
+    so_far: Findings | None = None  # The page that an oEmbed or render step improves.
+    obey_robots: bool = False
+    report_every_hop: bool = False  # Staff have decided something about parts of this domain.
+    may_render: bool = False
+
+
+class Report(Struct, kw_only=True, omit_defaults=True):
+    """A worker's answer. With both parts, `findings` stand if the journey cannot go on."""
+
+    findings: Findings | None = None
+    onward: Journey | None = None
+    retry_after: Annotated[int, Meta(ge=0, le=MAX_RETRY_AFTER)] = 0
+    withheld: bool = False  # A takedown stopped the journey at `onward`.
+
+
+class Ticket(Struct, array_like=True):
+    """Ties a report to its row and to its slot."""
+
+    key: Token
+    lease: Token
+    queue: Token
+    request_id: Token = ""

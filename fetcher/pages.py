@@ -1,0 +1,85 @@
+"""Fetching a link, whatever it turns out to be."""
+
+from contextlib import suppress
+
+from django.conf import settings
+
+from fetcher import client, extraction, files, sandbox
+from fetcher.extraction.page import Reading
+from fetcher.failures import Failure, FetchError
+from fetcher.messages import Findings, Validators
+from fetcher.walk import Walk
+
+ACCEPT = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"
+MAX_PAGE_BYTES = 2 * 2**20
+ERROR_PAGE_BYTES = 64 * 1024
+SNIFF_BYTES = 1024
+MAX_VALIDATOR_LENGTH = 512
+
+# What a header says when the server does not know, so that only the content can tell.
+VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "text/plain")
+
+
+def visit(walk: Walk) -> tuple[Findings, Reading | None]:
+    """Follows redirects and meta refreshes. Raises `FetchError` or `Handover`."""
+    while True:
+        with walk.open(ACCEPT) as response:
+            if not 200 <= response.status < 300:
+                return _unsuccessful(walk, response), None
+            media_type = _media_type(response)
+            if not extraction.is_page(media_type):
+                findings = files.describe(walk, response, media_type)
+                findings.validators = _validators(walk, response)
+                return findings, None
+            body = response.read(MAX_PAGE_BYTES)
+        reading = read(walk, body, response.headers.get("content-type", ""))
+        if reading.refresh_url in (None, walk.url):
+            findings = findings_of(walk, reading, body.cut_by)
+            if body.cut_by in (None, Failure.TOO_LARGE):  # Else a 304 would keep half a page.
+                findings.validators = _validators(walk, response)
+            return findings, reading
+        walk.follow(reading.refresh_url or "")
+
+
+def read(walk: Walk, body: client.Body, content_type: str) -> Reading:
+    arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER)
+    seconds = 2 if settings.LINKCARD_PARSER == "lexbor" else 8
+    return sandbox.run(extraction.read_page, *arguments, domain=walk.domain, seconds=seconds)
+
+
+def findings_of(walk: Walk, reading: Reading, cut_by: Failure | None = None) -> Findings:
+    failure = reading.failure
+    if cut_by:
+        warning = f"Only the start of the page was read ({cut_by.value})."
+        reading.page.warnings = [warning, *reading.page.warnings[:19]]
+        if failure == Failure.NO_METADATA and cut_by != Failure.TOO_LARGE:
+            failure = cut_by
+    return walk.findings(page=reading.page, failure=failure, http_status=200)
+
+
+def _unsuccessful(walk: Walk, response: client.Response) -> Findings:
+    if response.status == 304 and walk.order.validators:
+        return walk.findings(http_status=304)
+    # Only these can be a challenge in disguise, so only their bodies are worth waiting for.
+    body = response.read(ERROR_PAGE_BYTES).data if response.status in (403, 429, 503) else b""
+    failure = extraction.failure_of_error(response.status, response.headers, body)
+    return walk.refused(response.status, failure)
+
+
+def _media_type(response: client.Response) -> str:
+    header = response.headers.get("content-type", "")
+    start = b""
+    if header.partition(";")[0].strip().lower() in VAGUE_TYPES:
+        with suppress(FetchError):
+            start = response.peek(SNIFF_BYTES)
+    return extraction.sniff(header, start)
+
+
+def _validators(walk: Walk, response: client.Response) -> Validators | None:
+    etag, last_modified = (
+        value
+        if value.isascii() and value.isprintable() and len(value) <= MAX_VALIDATOR_LENGTH
+        else ""
+        for value in (response.headers.get("etag", ""), response.headers.get("last-modified", ""))
+    )
+    return Validators(walk.url, etag, last_modified) if etag or last_modified else None

@@ -1,0 +1,122 @@
+"""A fetch from its order to its report: the page, then oEmbed or a browser where they help."""
+
+from django.conf import settings
+from msgspec.structs import replace
+
+from fetcher import client, extraction, files, headless, pages, sandbox
+from fetcher.extraction.page import Reading
+from fetcher.failures import Failure, FetchError
+from fetcher.messages import Findings, Journey, Order, Report
+from fetcher.walk import Handover, Walk
+
+MAX_OEMBED_BYTES = 256 * 1024
+OEMBED_RESERVE_SECONDS = 1.5  # A provider's slow page must leave time to ask its endpoint.
+RENDER_SECONDS = 10
+
+# We refused these ourselves, so no other way to the content is tried.
+OWN_REFUSALS = (Failure.PRIVATE_ADDRESS, Failure.BLOCKED_PORT, Failure.ROBOTS)
+
+
+def carry_out(order: Order) -> Report:
+    try:
+        match order.journey.step, order.so_far:
+            case "oembed", Findings() as so_far:
+                return _oembed(order, so_far)
+            case "render", Findings() as so_far:
+                return _render(order, so_far)
+            case "image" | "icon", _:
+                return _image(order)
+            case _:
+                return _page(order)
+    except Handover as handover:
+        return Report(findings=order.so_far, onward=handover.journey)
+
+
+def _image(order: Order) -> Report:
+    walk = Walk(order)
+    try:
+        findings = files.visit_image(walk)
+    except FetchError as error:
+        findings = walk.failed(error)
+    return Report(findings=findings, retry_after=walk.retry_after)
+
+
+def _page(order: Order) -> Report:
+    journey = order.journey
+    has_provider = extraction.oembed_address(journey.url, None) is not None
+    reserve = min(OEMBED_RESERVE_SECONDS, journey.seconds_left / 2) if has_provider else 0
+    walk = Walk(order, reserve=reserve)
+    try:
+        findings, reading = pages.visit(walk)
+    except FetchError as error:
+        findings, reading = walk.failed(error), None
+
+    onward = _next_step(walk, findings, reading)
+    if onward and onward.step == "oembed" and walk.covers(onward.url) and not walk.retry_after:
+        return carry_out(replace(order, journey=onward, so_far=findings))
+    return Report(findings=findings, onward=onward, retry_after=walk.retry_after)
+
+
+def _next_step(walk: Walk, findings: Findings, reading: Reading | None) -> Journey | None:
+    if walk.seconds_left > 0 and (endpoint := _oembed_endpoint(findings, reading)):
+        return Journey(endpoint, "oembed", seconds_left=walk.seconds_left)
+    if reading and reading.is_shell and walk.order.may_render:
+        return Journey(walk.url, "render", passed=walk.visited[:-1])
+    return None
+
+
+def _oembed_endpoint(findings: Findings, reading: Reading | None) -> str | None:
+    if findings.failure in OWN_REFUSALS or not (reading or findings.failure):
+        return None
+    *earlier, final = findings.visited
+    endpoint = extraction.oembed_address(final, reading)
+    # A wall often stands at another address than the page that it hides.
+    while endpoint is None and findings.failure and earlier:
+        endpoint = extraction.oembed_address(earlier.pop(), None)
+    return endpoint
+
+
+def _oembed(order: Order, so_far: Findings) -> Report:
+    walk = Walk(replace(order, obey_robots=False))  # The endpoint is there to be asked.
+    try:
+        with walk.open("application/json") as response:
+            if response.status != 200:
+                raise FetchError(Failure.HTTP_ERROR, f"It answered with status {response.status}.")
+            body = response.read(MAX_OEMBED_BYTES)
+        findings = _with_oembed(walk, so_far, body)
+    except FetchError as error:
+        findings = _with_warning(so_far, f"The oEmbed endpoint failed: {error}")
+    return Report(findings=findings, retry_after=walk.retry_after)
+
+
+def _with_oembed(walk: Walk, so_far: Findings, body: client.Body) -> Findings:
+    before = Reading(page=so_far.page, failure=so_far.failure) if so_far.page else None
+    arguments = (before, body.data, so_far.visited[-1], walk.url, settings.LINKCARD_PARSER)
+    after = sandbox.run(extraction.with_oembed, *arguments, domain=walk.domain)
+    if after is None or after.failure:
+        return replace(so_far, page=after.page if after else None)
+    # No validators: an unchanged page says nothing about its oEmbed answer.
+    return Findings(visited=so_far.visited, page=after.page, seconds=so_far.seconds)
+
+
+def _render(order: Order, so_far: Findings) -> Report:
+    walk = Walk(order)
+    headers = {"User-Agent": order.user_agent}
+    if order.language:
+        headers["Accept-Language"] = order.language
+    try:
+        url, html = headless.render_page(walk.url, headers=headers, seconds=RENDER_SECONDS)
+        if url.partition("#")[0] != walk.url:
+            walk.follow(url)
+        reading = pages.read(walk, client.Body(html, None), "text/html; charset=utf-8")
+    except Handover as handover:  # A script moved on, and the new place is fetched as a page.
+        return Report(findings=so_far, onward=replace(handover.journey, step="page"))
+    except FetchError as error:
+        return Report(findings=_with_warning(so_far, f"The browser failed: {error}"))
+    return Report(findings=so_far if reading.failure else pages.findings_of(walk, reading))
+
+
+def _with_warning(findings: Findings, warning: str) -> Findings:
+    if page := findings.page:
+        page.warnings = [*page.warnings[:19], extraction.clean_text(warning, 300) or ""]
+    return findings

@@ -1,0 +1,41 @@
+"""The isolated half of a chain."""
+
+import logging
+import time
+
+import msgspec
+from celery import shared_task
+
+from backends import tracing
+from fetcher import steps
+from fetcher.failures import Failure
+from fetcher.messages import Findings, Order, Report
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task(name="fetch_page")
+def fetch_page(order: str, start_by: float, request_id: str) -> str:
+    return run_order(order, start_by, request_id)
+
+
+def run_order(encoded: str, start_by: float, request_id: str) -> str:
+    """Orders and reports are JSON in strings, because Celery gives some JSON objects a meaning."""
+    order = msgspec.json.decode(encoded, type=Order)
+    with tracing.on_behalf_of(request_id):
+        report = _report_on(order, start_by)
+    return msgspec.json.encode(report).decode()
+
+
+def _report_on(order: Order, start_by: float) -> Report:
+    journey = order.journey
+    if time.time() > start_by:  # The slot would expire under it, so it asks for a new one.
+        return Report(findings=order.so_far, onward=journey)
+    try:
+        report = steps.carry_out(order)
+    except Exception:
+        logger.exception("A fetch failed unexpectedly.")
+        broken = Findings(visited=[*journey.passed, journey.url], failure=Failure.UNREADABLE)
+        return Report(findings=order.so_far or broken)
+    logger.debug("Fetched.", extra={"url": journey.url, "step": journey.step})
+    return report

@@ -1,0 +1,117 @@
+"""The part of a journey that one slot covers: requests and redirects within one domain."""
+
+import email.utils
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from fetcher import client, cookies, robots, urls
+from fetcher.extraction import clean_text
+from fetcher.failures import Failure, FetchError
+from fetcher.messages import (
+    FETCH_SECONDS,
+    MAX_REDIRECTS,
+    MAX_RETRY_AFTER,
+    Findings,
+    Journey,
+    Order,
+)
+
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+
+
+class Handover(Exception):
+    """The journey has to go on under another slot."""
+
+    def __init__(self, journey: Journey) -> None:
+        self.journey = journey
+
+
+class Walk:
+    def __init__(self, order: Order, *, reserve: float = 0) -> None:
+        """`reserve` seconds of the journey's time are kept back for a later step."""
+        journey = order.journey
+        self.order = order
+        self.visited = [*journey.passed, journey.url]
+        self.domain = urls.domain_of(urls.host_of(journey.url))
+        self.retry_after = 0
+        self._deadline = client.Deadline(journey.seconds_left - reserve)
+        self._reserve = reserve
+        self._jar = cookies.unpack(journey.cookies)
+
+    @property
+    def url(self) -> str:
+        return self.visited[-1]
+
+    @property
+    def seconds_left(self) -> float:
+        return min(self._deadline.remaining + self._reserve, FETCH_SECONDS)
+
+    @contextmanager
+    def open(self, accept: str) -> Iterator[client.Response]:
+        """The first response that is no redirect. Raises `FetchError` or `Handover`."""
+        while True:
+            if self.order.obey_robots:
+                robots.check(self.url, self.order.user_agent, self._deadline)
+            with client.get(
+                self.url, headers=self._headers(accept), deadline=self._deadline, cookies=self._jar
+            ) as response:
+                if response.status not in REDIRECT_STATUSES or "location" not in response.headers:
+                    self.retry_after = _retry_after(response)
+                    yield response
+                    return
+            self.follow(response.headers["location"])
+
+    def follow(self, location: str) -> None:
+        target = urls.resolve(location, self.url)
+        if target is None:
+            raise FetchError(Failure.BAD_REDIRECT, f"It redirects to {location}")
+        # A site may send us back once to show the cookie that it has just set.
+        is_loop = self.visited.count(target) > (1 if len(self._jar) else 0)
+        if is_loop or len(self.visited) > MAX_REDIRECTS:
+            raise FetchError(Failure.TOO_MANY_REDIRECTS)
+        if not self.covers(target):
+            step, jar = self.order.journey.step, cookies.pack(self._jar)
+            raise Handover(Journey(target, step, self.visited, jar, self.seconds_left))
+        self.visited.append(target)
+
+    def covers(self, url: str) -> bool:
+        """Whether `url` may be fetched without asking the trusted side."""
+        return not self.order.report_every_hop and urls.domain_of(urls.host_of(url)) == self.domain
+
+    def findings(self, **found: Any) -> Findings:
+        return Findings(visited=self.visited, seconds=FETCH_SECONDS - self.seconds_left, **found)
+
+    def failed(self, error: FetchError) -> Findings:
+        return self.findings(failure=error.failure, detail=clean_text(error.detail, 300) or "")
+
+    def refused(self, status: int, failure: Failure = Failure.HTTP_ERROR) -> Findings:
+        detail = f"The site answered with status {status}."
+        return self.findings(failure=failure, http_status=status, detail=detail)
+
+    def _headers(self, accept: str) -> dict[str, str]:
+        order = self.order
+        headers = {
+            "User-Agent": order.user_agent,
+            "Accept": accept,
+            "Accept-Language": order.language,
+        }
+        if order.validators and order.validators.url == self.url:
+            headers["If-None-Match"] = order.validators.etag
+            headers["If-Modified-Since"] = order.validators.last_modified
+        return {name: value for name, value in headers.items() if value}
+
+
+def _retry_after(response: client.Response) -> int:
+    if response.status not in (429, 503):
+        return 0
+    value, seconds = response.headers.get("retry-after", ""), 0
+    with suppress(ValueError, OverflowError):
+        seconds = int(value) if value.strip().isdecimal() else _seconds_until(value)
+    return min(max(seconds, 0), MAX_RETRY_AFTER)
+
+
+def _seconds_until(date: str) -> int:
+    moment = email.utils.parsedate_to_datetime(date)
+    return round((moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
