@@ -1,0 +1,1 @@
+"""What every API route shares (keys, scopes and errors), and the moderation routes."""

@@ -1,0 +1,56 @@
+"""The base of every API view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from rest_framework import authentication
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from backends import holding
+from backends.counters import Limit
+from backends.waiting import Watch
+from moderation import keys, quotas
+from moderation.api.codecs import JSONParser, JSONRenderer
+from moderation.api.permissions import HasScope, KeyAuthentication
+from moderation.models import Scope
+
+
+class KeyedView(APIView):
+    scope: Scope
+
+    authentication_classes: Sequence[type[authentication.BaseAuthentication]] = [KeyAuthentication]
+    permission_classes = [HasScope]
+    renderer_classes = [JSONRenderer]
+    parser_classes = [JSONParser]
+
+    @property
+    def caller(self) -> keys.Caller:
+        return cast("keys.Caller", self.request.auth)
+
+    @property
+    def fetch_limits(self) -> list[Limit]:
+        return quotas.fetch_limits(self.caller.account, self.request.headers.get("X-End-User", ""))
+
+    def required_scope(self) -> Scope:
+        return self.scope
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # JSON is all there is.
+
+    def respond_after(
+        self, watches: Sequence[Watch[Any]], seconds: float, respond: Callable[[], Response]
+    ) -> HttpResponseBase:
+        """Wait without holding a thread, then answer with `respond`."""
+
+        def finish(request: HttpRequest) -> HttpResponseBase:
+            try:
+                response = respond()
+            except Exception as error:
+                response = self.handle_exception(error)
+            return self.finalize_response(self.request, response)
+
+        return holding.respond_after(self.request, watches, seconds, finish)

@@ -1,0 +1,69 @@
+"""The takedowns in force, held in each process so that every read can be checked against them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from fetcher import urls
+from moderation.changes import Mirror
+from moderation.models import Reach, Takedown
+from moderation.spots import host_in, spot_of
+
+
+class Block(NamedTuple):
+    takedown_id: int
+    reach: str
+    target: str
+    category: str
+
+
+class Blocklist:
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self._hosts: defaultdict[str, list[Block]] = defaultdict(list)
+        self._spots: defaultdict[str, list[Block]] = defaultdict(list)
+        self._prefixes: defaultdict[str, list[tuple[str, Block]]] = defaultdict(list)
+        self.domains: set[str] = set()  # Registrable domains with anything taken down.
+        for block in blocks:
+            self._add(block)
+
+    def find(self, spots: Iterable[str]) -> Block | None:
+        return next(self.matches(spots), None) if self.domains else None
+
+    def matches(self, spots: Iterable[str]) -> Iterator[Block]:
+        for spot in spots:
+            host = host_in(spot)
+            yield from self._spots.get(spot, ())
+            for prefix, block in self._prefixes.get(host, ()):
+                if spot.startswith(prefix):
+                    yield block
+            for name in urls.host_and_parents(host):
+                yield from self._hosts.get(name, ())
+
+    def _add(self, block: Block) -> None:
+        if block.reach == Reach.DOMAIN:
+            host = block.target
+            self._hosts[host].append(block)
+        else:
+            spot = spot_of(block.target)
+            host = host_in(spot)
+            if block.reach == Reach.URL:
+                self._spots[spot].append(block)
+            else:
+                self._prefixes[host].append((spot, block))
+        self.domains.add(urls.domain_of(host))
+
+
+def _load() -> Blocklist:
+    in_force = Takedown.objects.filter(restored_at=None).order_by("-id")
+    return Blocklist(map(Block._make, in_force.values_list("id", "reach", "target", "category")))
+
+
+_mirror = Mirror(Takedown.topic, _load)
+
+
+def current() -> Blocklist:
+    return _mirror.get()
+
+
+def find(spots: Iterable[str]) -> Block | None:
+    return _mirror.get().find(spots)

@@ -1,0 +1,83 @@
+"""The one way into the domain queues, which applies what staff have decided."""
+
+from typing import NamedTuple
+
+from django.conf import settings
+
+from backends import current, tracing
+from backends.counters import Limit
+from backends.leases import LeasedRow
+from backends.queues import Priority, QueueFull
+from fetcher import dispatch, urls
+from fetcher.failures import Failure
+from fetcher.messages import Findings, Journey, Order, Report, Ticket, Validators
+from moderation import blocklist, rules
+from moderation.spots import spots_of
+
+HEADLESS_QUEUE = "headless"
+
+
+class Errand(NamedTuple):
+    """A fetch as its owner asks for it."""
+
+    chain: dispatch.Chain
+    journey: Journey
+    priority: Priority
+    language: str = ""
+    validators: Validators | None = None
+    so_far: Findings | None = None
+
+
+def send(row: LeasedRow, errand: Errand) -> Findings | None:
+    """Queue the fetch under the row's lease. If there is no room, returns what to save instead."""
+    try:
+        _submit(row, errand)
+    except QueueFull:
+        return errand.so_far or _stopped(errand.journey)
+    return None
+
+
+def is_taken_down(order: Order) -> bool:
+    journey = order.journey
+    earlier = order.so_far.visited if order.so_far else []
+    return blocklist.find(spots_of(*earlier, *journey.passed, journey.url)) is not None
+
+
+def last_findings(report: Report | None, address: str) -> Findings:
+    """What to save for a fetch of `address` that goes no further."""
+    if report is None:
+        return Findings(visited=[address], failure=Failure.UNREADABLE)
+    if report.findings or report.onward is None:
+        return report.findings or last_findings(None, address)
+    return _stopped(report.onward)
+
+
+def _stopped(journey: Journey) -> Findings:
+    return Findings(visited=[*journey.passed, journey.url], failure=Failure.BUSY)
+
+
+def _submit(row: LeasedRow, errand: Errand) -> None:
+    host = urls.host_of(errand.journey.url)
+    domain, policy = urls.domain_of(host), rules.policy_for(host)
+    is_render = errand.journey.step == "render"
+    if is_render and not (policy.headless and _has_browser_budget(row)):
+        raise QueueFull(HEADLESS_QUEUE)
+    order = Order(
+        journey=errand.journey,
+        user_agent=policy.user_agent,
+        language=errand.language,
+        validators=errand.validators,
+        so_far=errand.so_far,
+        obey_robots=policy.obey_robots,
+        report_every_hop=domain in blocklist.current().domains or rules.differ_within(domain),
+        may_render=policy.headless,
+    )
+    ticket = Ticket(row.key, row.lease, domain, tracing.request_id.get())
+    celery_queue = HEADLESS_QUEUE if is_render else policy.celery_queue
+    parcel = dispatch.Parcel(errand.chain, ticket, order, celery_queue)
+    dispatch.submit(parcel, priority=errand.priority, slots=policy.concurrency)
+
+
+def _has_browser_budget(row: LeasedRow) -> bool:
+    budget = Limit("headless", settings.LINKCARD_HEADLESS_PER_MINUTE)
+    return not current.counters().take([budget], row.lease)

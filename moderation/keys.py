@@ -1,0 +1,80 @@
+"""API keys. Only a hash is stored; keys are random enough that a fast hash is safe."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from moderation.changes import Mirror
+from moderation.models import Account, ApiKey, Scope
+
+PREFIX = "lc_"
+SHOWN_CHARACTERS = 11
+DEFAULT_SCOPES = (Scope.PREVIEW, Scope.LINKS)
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who is asking. `account` is shared between threads, so read it and never change it."""
+
+    account: Account
+    key_start: str
+    scopes: frozenset[str]
+    max_card_age: float | None
+
+
+def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES) -> str:
+    """Returns the key itself, which cannot be had again."""
+    key = PREFIX + secrets.token_hex(24)
+    ApiKey.objects.create(
+        account=account,
+        digest=digest(key),
+        start=key[:SHOWN_CHARACTERS],
+        scopes=sorted(set(map(str, scopes))),
+    )
+    return key
+
+
+def revoke(key: ApiKey) -> None:
+    if key.revoked_at is None:
+        key.revoked_at = timezone.now()
+        key.save(update_fields=["revoked_at"])
+
+
+def presented(authorization: str, api_key: str) -> str:
+    """The key in a request's `Authorization` or `X-API-Key` header."""
+    scheme, _, bearer = authorization.partition(" ")
+    return (bearer if scheme.lower() == "bearer" else api_key).strip()
+
+
+def known_caller(key: str) -> Caller | None:
+    """Without the database, and so possibly blind to a key made in the last second."""
+    return _mirror.get().get(digest(key))
+
+
+def find_caller(key: str) -> Caller | None:
+    if caller := known_caller(key):
+        return caller
+    row = _valid_keys().filter(digest=digest(key)).first() if key.startswith(PREFIX) else None
+    return _caller(row) if row else None
+
+
+def digest(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def _valid_keys() -> QuerySet[ApiKey]:
+    return ApiKey.objects.filter(revoked_at=None).select_related("account")
+
+
+def _caller(key: ApiKey) -> Caller:
+    age = key.account.max_card_age
+    return Caller(
+        key.account, key.start, frozenset(key.scopes), age.total_seconds() if age else None
+    )
+
+
+_mirror = Mirror(ApiKey.topic, lambda: {key.digest: _caller(key) for key in _valid_keys()})

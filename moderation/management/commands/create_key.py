@@ -1,0 +1,53 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import CommandError
+from django.db import transaction
+
+from backends.commands import ServiceCommand
+from moderation import keys
+from moderation.models import Account, Scope
+
+
+class Command(ServiceCommand):
+    help = "Print a new API key for an account, which is made if it is new."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("account")
+        parser.add_argument(
+            "--scopes",
+            type=_scopes,
+            default=keys.DEFAULT_SCOPES,
+            help="some of preview,moderate,links (default: preview,links)",
+        )
+        parser.add_argument(
+            "--fetches-per-minute",
+            type=int,
+            metavar="N",
+            help="the account's limit; 0 means none (default: 600, or what it has)",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        name = options["account"].strip()
+        with transaction.atomic():
+            account = Account.objects.filter(name=name).first() or Account(name=name)
+            if options["fetches_per_minute"] is not None:
+                account.fetches_per_minute = options["fetches_per_minute"]
+            try:
+                account.full_clean()
+            except ValidationError as error:
+                causes = (
+                    f"{field}: {' '.join(texts)}" for field, texts in error.message_dict.items()
+                )
+                raise CommandError(" ".join(causes)) from None
+            account.save()
+            key = keys.create(account, options["scopes"])
+        self.stdout.write(key)
+
+
+def _scopes(text: str) -> list[str]:
+    scopes = text.lower().replace(",", " ").split()
+    if not scopes or not set(scopes) <= set(Scope.values):
+        raise ArgumentTypeError(f"choose from {', '.join(Scope.values)}, not {text!r}")
+    return scopes

@@ -1,0 +1,59 @@
+from datetime import timedelta
+
+from django.core.validators import MinValueValidator
+from django.db import models
+
+from moderation.models.changes import Mirrored
+
+
+class Scope(models.TextChoices):
+    PREVIEW = "preview", "Ask for cards"
+    MODERATE = "moderate", "Take links down and restore them"
+    LINKS = "links", "Manage the account's short links"
+
+
+class Account(Mirrored):
+    """A client of the API. It owns the links and the limits, so that its keys can be rotated."""
+
+    topic = "keys"
+
+    name = models.CharField(max_length=100, unique=True)
+    fetches_per_minute = models.PositiveIntegerField(
+        default=600, help_text="Cached cards do not count. 0 means no limit."
+    )
+    end_user_fetches_per_minute = models.PositiveIntegerField(
+        default=60, help_text="For each user that the client names in X-End-User. 0 means no limit."
+    )
+    max_card_age = models.DurationField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(timedelta(seconds=1))],
+        help_text="Older cards are fetched again for this account. Empty means the usual lifetime.",
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ApiKey(Mirrored):
+    topic = "keys"
+
+    account = models.ForeignKey(Account, on_delete=models.CASCADE, related_name="keys")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    start = models.CharField(
+        max_length=12, editable=False, help_text="The first characters, to tell keys apart."
+    )
+    scopes = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    class Meta:
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return f"{self.start}…"
+
+
+Account.announce_deletions()
+ApiKey.announce_deletions()

@@ -1,0 +1,48 @@
+from typing import Any
+
+from django.db import models, transaction
+from django.dispatch import Signal
+
+# Sent with `topic` and `subjects` in the process that made a change, once it is committed.
+committed = Signal()
+
+
+class Change(models.Model):
+    """Tells every process that something it may hold a copy of is out of date."""
+
+    topic = models.CharField(max_length=32)
+    subject = models.TextField(blank=True)
+    made_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.topic} {self.subject}"
+
+    @staticmethod
+    def announce(topic: str, *subjects: str) -> None:
+        """Call it in the transaction that makes the change."""
+        rows = [Change(topic=topic, subject=subject) for subject in subjects or [""]]
+        Change.objects.bulk_create(rows, batch_size=1000)
+        transaction.on_commit(lambda: committed.send(Change, topic=topic, subjects=set(subjects)))
+
+
+class Mirrored(models.Model):
+    """A row that every process holds a copy of. After a bulk write, announce `topic` yourself."""
+
+    topic: str
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            Change.announce(self.topic)
+
+    @classmethod
+    def announce_deletion(cls, sender: type[models.Model], **kwargs: Any) -> None:
+        Change.announce(cls.topic)
+
+    @classmethod
+    def announce_deletions(cls) -> None:
+        """A signal, because querysets and cascades do not call `delete`."""
+        models.signals.post_delete.connect(cls.announce_deletion, sender=cls)

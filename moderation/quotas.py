@@ -1,0 +1,33 @@
+"""How many fetches a caller may start. Cached cards cost nothing."""
+
+import math
+from collections.abc import Sequence
+
+from backends import current
+from backends.counters import Limit
+from fetcher.links import digest
+from moderation.models import Account
+
+
+class RateLimited(Exception):
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.retry_after = max(1, math.ceil(seconds))
+
+
+def fetch_limits(account: Account, end_user: str = "") -> list[Limit]:
+    limits = [Limit(f"account:{account.pk}", account.fetches_per_minute)]
+    if end_user := end_user.strip():
+        name = f"user:{account.pk}:{digest(end_user)}"
+        limits.append(Limit(name, account.end_user_fetches_per_minute))
+    return [limit for limit in limits if limit.times]
+
+
+def charge(limits: Sequence[Limit], use: str, message: str = "") -> None:
+    """Raises `RateLimited`."""
+    if limits and (seconds := current.counters().take(limits, use)):
+        raise RateLimited(message or "Too many fetches were started in the last minute.", seconds)
+
+
+def refund(limits: Sequence[Limit], use: str) -> None:
+    current.counters().give_back(limits, use)
