@@ -1,0 +1,69 @@
+"""Asking for our copy of an image. One fetch serves every card that names it."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from backends.waiting import Watch
+from fetcher.links import digest
+from fetcher.messages import Findings
+from imaging import saving
+from imaging.models import Image, Purpose
+from moderation.spots import spots_of
+
+COPY_LIFETIME = timedelta(hours=24)
+ICON_LIFETIME = timedelta(days=7)
+FAILURE_LIFETIME = timedelta(minutes=5)
+
+
+def key_of(source: str, purpose: Purpose) -> str:
+    return digest(f"{purpose} {source}")
+
+
+def new_record(source: str, purpose: Purpose) -> Image:
+    key = key_of(source, purpose)
+    return Image(key=key, source=source, purpose=purpose, spots=spots_of(source))
+
+
+def request(source: str, *, not_before: datetime | None = None) -> Image:
+    """The image's record, leased if it is on its way. Copies from before `not_before` are old."""
+    image = _find_or_new(source)
+    return renewed(image) if is_due(image, not_before) else image
+
+
+def keep(source: str, findings: Findings) -> None:
+    """Store the picture that came with the fetch of a link that is itself an image or a PDF."""
+    image = _find_or_new(source)
+    if image.take_lease():
+        saving.finish(image, findings)
+
+
+def is_due(image: Image, not_before: datetime | None = None) -> bool:
+    if image.checked_at is None or (not_before and image.checked_at < not_before):
+        return True
+    age = timezone.now() - image.checked_at
+    if image.failure:
+        return age > FAILURE_LIFETIME
+    lifetime = ICON_LIFETIME if image.purpose == Purpose.ICON else COPY_LIFETIME
+    return not image.is_stored or age > lifetime
+
+
+def renewed(image: Image) -> Image:
+    """Start a fetch, unless one is under way."""
+    if image.take_lease():
+        saving.start(image)
+        return image
+    return image if image.lease else Image.find(image.key) or image
+
+
+def watch(image: Image) -> Watch[Image | None]:
+    return Watch(
+        saving.topic_of(image.key),
+        image,
+        look=lambda: Image.find(image.key),
+        is_final=lambda seen: seen is None or not seen.lease or seen.is_delayed,
+    )
+
+
+def _find_or_new(source: str) -> Image:
+    return Image.find(key_of(source, Purpose.CARD)) or new_record(source, Purpose.CARD)

@@ -1,0 +1,74 @@
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from backends.leases import LeasedRow
+from fetcher.failures import Failure
+
+
+class Purpose(models.TextChoices):
+    CARD = "card"
+    ICON = "icon"
+
+
+def path_of(key: str, digest: str = "") -> str:
+    return f"/images/{key}-{digest}.webp" if digest else f"/images/{key}.webp"
+
+
+def next_sweep() -> datetime:
+    return timezone.now() + timedelta(days=settings.LINKCARD_IMAGE_DAYS)
+
+
+class Image(LeasedRow):
+    """The record of an image that a card named. It outlives the stored copy."""
+
+    source = models.TextField()
+    purpose = models.CharField(max_length=4, choices=Purpose.choices)
+    spots = models.JSONField(default=list, help_text="The source and its redirects.")
+    digest = models.CharField(max_length=12, blank=True, help_text="Of the latest copy's bytes.")
+    is_stored = models.BooleanField(default=False)
+    is_delayed = models.BooleanField(default=False, help_text="Storage was down; it comes later.")
+    is_dormant = models.BooleanField(default=False, help_text="Swept once; the next sweep ends it.")
+    width = models.PositiveIntegerField(default=0)
+    height = models.PositiveIntegerField(default=0)
+    size = models.PositiveIntegerField(default=0)
+    blurhash = models.CharField(max_length=100, blank=True)
+    color = models.CharField(max_length=7, blank=True)
+    failure = models.CharField(max_length=32, choices=Failure.choices, blank=True)
+    http_status = models.PositiveSmallIntegerField(default=0)
+    checked_at = models.DateTimeField(null=True, blank=True)
+    sweep_after = models.DateTimeField(default=next_sweep, db_index=True)
+
+    def __str__(self) -> str:
+        return self.source
+
+    @property
+    def is_usable(self) -> bool:
+        """A copy outlasts a failed renewal, unless the site says that the image is gone."""
+        return self.is_stored and self.http_status not in (404, 410)
+
+    @property
+    def path(self) -> str:
+        """Its public address, less the base. An icon's is given out before its bytes are known."""
+        return path_of(self.key, self.digest if self.purpose == Purpose.CARD else "")
+
+
+class Naming(models.Model):
+    """Who gave an image's address out. It outlives the card, so takedowns reach the image too."""
+
+    image = models.ForeignKey(
+        Image, on_delete=models.CASCADE, related_name="namings", db_index=False
+    )
+    namer = models.CharField(max_length=32, db_index=True, help_text="The key of a card or site.")
+    domain = models.CharField(max_length=253, db_index=True)
+    spots = models.JSONField(help_text="The namer's address and its redirects.")
+    is_current = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["image", "namer"], name="naming_once")]
+        indexes = [models.Index(fields=["image", "is_current", "id"], name="naming_current")]
+
+    def __str__(self) -> str:
+        return self.namer

@@ -1,0 +1,74 @@
+"""Which cards name an image, and what a takedown of those cards means for it."""
+
+import threading
+from collections.abc import Collection
+
+from cachetools import TTLCache
+
+from fetcher import urls
+from fetcher.links import digest
+from imaging import images
+from imaging.models import Image, Naming, Purpose, next_sweep
+from moderation import blocklist
+from moderation.spots import host_in
+
+MAX_NAMINGS_CHECKED = 1000
+
+_known_icons: TTLCache[tuple[str, str], bool] = TTLCache(20_000, ttl=3600)
+_lock = threading.Lock()
+
+
+def name(image_key: str, namer: str, spots: list[str]) -> None:
+    """Call it before the image's address is given out. The last of `spots` is the page itself."""
+    domain = urls.domain_of(host_in(spots[-1]))
+    Naming.objects.bulk_create(
+        [Naming(image_id=image_key, namer=namer, domain=domain, spots=spots)],
+        update_conflicts=True,
+        unique_fields=["image", "namer"],
+        update_fields=["domain", "spots", "is_current"],
+    )
+
+
+def name_icon(source: str, page_spot: str) -> None:
+    """An icon belongs to its site, not to each card, so most cards need no write for it."""
+    site = page_spot.partition("/")[0]
+    with _lock:
+        if (source, site) in _known_icons:
+            return
+    icon = images.new_record(source, Purpose.ICON)
+    Image.objects.bulk_create(
+        [icon],
+        update_conflicts=True,
+        unique_fields=["key"],
+        update_fields=["sweep_after", "is_dormant"],
+    )
+    name(icon.key, digest(f"site {site}"), [f"{site}/\n"])  # No URL takedown can match this.
+    with _lock:
+        _known_icons[source, site] = True
+
+
+def forget_known_icons(subjects: object = None) -> None:
+    with _lock:
+        _known_icons.clear()
+
+
+def retire(namers: Collection[str], *, keep: str | None = None) -> None:
+    """These cards no longer name their images, whose copies now have their last days."""
+    ended = Naming.objects.filter(namer__in=namers, is_current=True).exclude(image=keep)
+    Image.objects.filter(key__in=ended.values("image")).update(sweep_after=next_sweep())
+    ended.update(is_current=False)
+
+
+def is_withheld(image: Image) -> bool:
+    """Taken down itself, or named by a card that is taken down and by no live one."""
+    blocks = blocklist.current()
+    if not blocks.domains:
+        return False
+    if blocks.find(image.spots):
+        return True
+    namings = image.namings.order_by("-is_current", "-id").values_list("is_current", "spots")
+    for count in (1, MAX_NAMINGS_CHECKED):  # The newest one nearly always settles it.
+        verdicts = [(current, blocks.find(spots)) for current, spots in namings[:count]]
+        if any(current and not block for current, block in verdicts):
+            return False
+    return any(block for _, block in verdicts)

@@ -1,0 +1,13 @@
+"""The isolated half of the image chain. It imports no models."""
+
+from celery import shared_task
+
+from fetcher import files, tasks
+from imaging import pipeline
+
+files.register_renderer(pipeline.render)
+
+
+@shared_task(name="resize_image")
+def resize_image(order: str, start_by: float, request_id: str) -> str:
+    return tasks.run_order(order, start_by, request_id)

@@ -1,0 +1,94 @@
+"""What happens to an image's record while it is leased."""
+
+import hashlib
+from contextlib import suppress
+from typing import Any
+
+from django.dispatch import Signal
+from django.utils import timezone
+
+from backends import current
+from backends.leases import NO_LEASE, new_lease
+from backends.outages import Unavailable
+from backends.queues import Priority
+from fetcher.failures import Failure
+from fetcher.messages import Findings, Journey, Report, Ticket
+from fetcher.rendition import Rendition
+from imaging import pipeline, storage
+from imaging.models import Image, Purpose, next_sweep
+from moderation import blocklist, clearance
+from moderation.spots import spots_of
+
+# Sent with `image` when it has arrived, has failed, or is delayed.
+settled = Signal()
+
+
+def topic_of(key: str) -> str:
+    return f"image:{key}"
+
+
+def start(image: Image, journey: Journey | None = None) -> None:
+    journey = journey or Journey(image.source, "icon" if image.purpose == Purpose.ICON else "image")
+    if refusal := clearance.send(image, clearance.Errand("image", journey, Priority.HEAD)):
+        finish(image, refusal)
+
+
+def save(report: Report | None, ticket: Ticket) -> None:
+    image = Image.leased_with(ticket.key, ticket.lease)
+    if image is None:
+        return
+    if report and report.onward and not report.withheld:
+        if image.write(**new_lease()):
+            start(image, report.onward)
+    else:
+        finish(image, clearance.last_findings(report, image.source))
+
+
+def heal() -> None:
+    for image in Image.lost():
+        if image.write(**new_lease()):
+            start(image)
+
+
+def finish(image: Image, findings: Findings) -> None:
+    outdated = image.digest
+    try:
+        fields = _outcome(image, findings) | NO_LEASE | {"is_delayed": False}
+    except Unavailable:
+        fields = {"is_delayed": True}  # It keeps its lease, so healing fetches it again.
+    if image.write(**fields):
+        current.wakeups().publish(topic_of(image.key))
+        settled.send(Image, image=image)
+        if outdated not in ("", image.digest):
+            with suppress(Unavailable):
+                storage.delete(image.key, outdated)
+
+
+def _outcome(image: Image, findings: Findings) -> dict[str, Any]:
+    spots = spots_of(image.source, *findings.visited)
+    checked = {"checked_at": timezone.now(), "http_status": findings.http_status}
+    rendition = findings.rendition
+    if blocklist.find(spots):
+        return checked | {"spots": spots, "failure": Failure.BUSY}
+    if rendition is None or pipeline.webp_size(rendition.webp) != (
+        rendition.width,
+        rendition.height,
+    ):
+        return checked | {"failure": findings.failure or Failure.UNREADABLE}
+    return checked | {"spots": spots, "failure": ""} | _stored(image.key, rendition)
+
+
+def _stored(key: str, rendition: Rendition) -> dict[str, Any]:
+    digest = hashlib.blake2b(rendition.webp, digest_size=6).hexdigest()
+    storage.write(key, digest, rendition.webp)
+    return {
+        "digest": digest,
+        "is_stored": True,
+        "is_dormant": False,
+        "width": rendition.width,
+        "height": rendition.height,
+        "size": len(rendition.webp),
+        "blurhash": rendition.blurhash,
+        "color": rendition.color,
+        "sweep_after": next_sweep(),
+    }

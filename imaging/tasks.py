@@ -1,0 +1,15 @@
+from celery import shared_task
+
+from backends.tasks import SAVE_RETRIES, TrustedTask, drain
+from fetcher import receipt
+from imaging import saving, sweeping
+
+
+@shared_task(name="save_image", base=TrustedTask, max_retries=SAVE_RETRIES)
+def save_image(report: str, ticket: str) -> None:
+    receipt.receive("image", report, ticket, saving.save)
+
+
+@shared_task(name="sweep_images", base=TrustedTask)
+def sweep_images() -> None:
+    drain(sweeping.sweep)

@@ -1,0 +1,24 @@
+"""An image's bytes in the format and width asked for. Variants are made on first request."""
+
+from fetcher import sandbox
+from imaging import pipeline, storage
+from imaging.models import Image
+from imaging.storage import ORIGINAL, Variant
+
+
+def read(image: Image, variant: Variant) -> bytes | None:
+    """None if the copy is missing. Raises `Unavailable`, or `FetchError` for a broken copy."""
+    if not image.is_stored:
+        return None
+    if variant.width and variant.width >= image.width:
+        variant = variant._replace(width=None)
+    data = storage.read(image.key, image.digest, variant)
+    if data is not None or variant == ORIGINAL:
+        return data
+    original = storage.read(image.key, image.digest)
+    if original is None:
+        return None
+    # An isolated worker made the original, so it is decoded as warily as any other image.
+    data = sandbox.run(pipeline.convert, original, *variant, domain=image.key)
+    storage.write(image.key, image.digest, data, variant)
+    return data
