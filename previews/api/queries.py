@@ -1,0 +1,67 @@
+"""What the preview routes accept."""
+
+import math
+from typing import Any
+
+from rest_framework import serializers
+
+from fetcher import links
+from moderation.api.fields import AddressField
+
+DEFAULT_WAIT = 3.0
+MAX_WAIT = 15
+MAX_BATCH = 20
+EXTRAS = ("raw",)
+
+
+class Patience(serializers.Serializer[Any]):
+    wait = serializers.FloatField(
+        min_value=0,
+        max_value=MAX_WAIT,
+        default=DEFAULT_WAIT,
+        help_text="Seconds to wait for a new card.",
+    )
+    lang = serializers.CharField(
+        default="", allow_blank=True, help_text="Sent as Accept-Language; cached per language."
+    )
+    include = serializers.CharField(
+        default="", allow_blank=True, help_text=f"Comma-separated: {', '.join(EXTRAS)}."
+    )
+
+    def validate_wait(self, seconds: float) -> float:
+        if math.isnan(seconds):
+            raise serializers.ValidationError("A valid number is required.")
+        return seconds
+
+    def validate_lang(self, tag: str) -> str:
+        try:
+            return links.primary_language(tag)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+    def validate_include(self, names: str) -> set[str]:
+        wanted = set(names.lower().replace(",", " ").split())
+        if not wanted <= set(EXTRAS):
+            raise serializers.ValidationError(f"Choose from: {', '.join(EXTRAS)}.")
+        return wanted
+
+
+class RefreshQuery(Patience):
+    url = AddressField()
+
+
+class PreviewQuery(RefreshQuery):
+    fetch = serializers.BooleanField(default=True, help_text="If false, nothing is fetched.")
+
+
+class BatchQuery(Patience):
+    urls = serializers.ListField(required=False, help_text=f"The first {MAX_BATCH} are answered.")
+    text = serializers.CharField(
+        required=False, allow_blank=True, help_text="A message, whose links are found."
+    )
+    fetch = serializers.BooleanField(default=True, help_text="If false, nothing is fetched.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("urls" in attrs) == ("text" in attrs):
+            raise serializers.ValidationError("Give either urls or text.")
+        return attrs

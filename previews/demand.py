@@ -1,0 +1,32 @@
+"""Which cards are still wanted as they near their end. Counted in memory, so a hit is no write."""
+
+import time
+from collections import Counter
+from contextlib import AbstractContextManager
+
+from backends import background, current
+from previews.entries import Entry
+
+REPORT_SECONDS = 2
+WANTED_HITS = 3
+MAX_KEYS = 10_000
+
+_hits: Counter[str] = Counter()
+
+
+def note(key: str, entry: Entry) -> None:
+    if entry.nears_expiry(time.time()) and len(_hits) < MAX_KEYS:
+        _hits[key] += 1  # A hit lost between threads does no harm.
+
+
+def report() -> None:
+    if counts := {key: _hits.pop(key, 0) for key in list(_hits)}:
+        current.counters().add_demand(counts)
+
+
+def reporting() -> AbstractContextManager[None]:
+    return background.repeating(report, seconds=REPORT_SECONDS)
+
+
+def pop_wanted(most: int) -> list[str]:
+    return current.counters().pop_demand(at_least=WANTED_HITS, most=most)

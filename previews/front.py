@@ -1,0 +1,124 @@
+"""The front's lane for plain preview requests. Anything unusual or wrong goes to the view."""
+
+import time
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+
+import msgspec
+
+from backends import current, tracing
+from backends.asgi import Reply, Scope
+from backends.hot import HotEntries
+from backends.outages import Unavailable
+from backends.threads import SharedQueries
+from backends.waiting import waiters
+from fetcher import links
+from moderation import changes, keys, quotas
+from moderation.models import Takedown
+from previews import aliases, cards, demand, entries, presenting, publishing
+from previews.api.queries import DEFAULT_WAIT, MAX_WAIT
+from previews.api.views import RETRY_SECONDS
+from previews.entries import Entry
+from previews.models import Override
+
+PATH = "/api/v1/preview"
+PARAMETERS = {b"url", b"wait", b"lang"}
+HEADERS = [
+    (b"content-type", b"application/json"),
+    (b"x-content-type-options", b"nosniff"),
+]
+PENDING_HEADERS = [*HEADERS, (b"retry-after", b"%d" % RETRY_SECONDS)]
+
+
+class _Query(NamedTuple):
+    link: links.Link
+    wait: float
+
+
+_hot: HotEntries[bytes, tuple[Reply, Entry]] = HotEntries()
+_consultations: SharedQueries[Entry | None] = SharedQueries()
+
+for _topic in (Takedown.topic, Override.topic, entries.TOPIC):
+    changes.listen(_topic, lambda subjects: _hot.clear())
+
+
+async def answer(scope: Scope) -> Reply | None:
+    if scope["path"] != PATH or scope["method"] != "GET":
+        return None
+    headers = dict(scope["headers"])
+    caller = _caller(headers)
+    if caller is None:
+        return None
+    query_string, max_age = scope["query_string"], caller.max_card_age
+    if (hot := _hot.get(query_string)) and (not max_age or hot[1].is_young(time.time(), max_age)):
+        return hot[0]
+    query = _parse(query_string)
+    if query is None:
+        return None
+
+    key = query.link.key
+    entry = entries.decode(await current.cache().aget(entries.cache_key(key)))
+    if entry is None or not entry.suffices(time.time(), max_age):
+        limits = quotas.fetch_limits(
+            caller.account, headers.get(b"x-end-user", b"").decode("latin-1")
+        )
+        with tracing.on_behalf_of(tracing.id_of(headers)):
+            return await _miss(query, cards.Terms(limits, max_age), entry)
+    demand.note(key, entry)
+    reply = _reply(query.link, entry, "hit")
+    _hot.put(query_string, (reply, entry))
+    return reply
+
+
+async def _miss(query: _Query, terms: cards.Terms, outdated: Entry | None) -> Reply | None:
+    link = query.link
+    entry: Entry | None = waiters.latest(publishing.topic_of(link.key))
+    if entry is None or not entry.is_busy:
+        try:
+            sharers = (link.key, terms.max_age)
+            entry = await _consultations.run(sharers, cards.consult_table, link, terms, outdated)
+        except quotas.RateLimited:
+            return None  # Perhaps another caller's limit. The view decides for this one.
+        except Unavailable:
+            if not (outdated and outdated.can_stand_in(time.time())):
+                raise
+            return _reply(link, outdated, "hit")
+    watch = cards.watch(link, entry, terms.max_age)
+    outcome = "table" if watch.is_done else "miss"
+    if query.wait:
+        await waiters.wait([watch], query.wait)
+    return _reply(link, watch.latest, outcome)
+
+
+def _caller(headers: dict[bytes, bytes]) -> keys.Caller | None:
+    if b"origin" in headers:  # CORS is Django's business.
+        return None
+    changes.require_mirrors()
+    authorization, api_key = headers.get(b"authorization", b""), headers.get(b"x-api-key", b"")
+    caller = keys.known_caller(
+        keys.presented(authorization.decode("latin-1"), api_key.decode("latin-1"))
+    )
+    return caller if caller and "preview" in caller.scopes else None
+
+
+def _parse(query_string: bytes) -> _Query | None:
+    try:
+        given = dict(part.split(b"=", 1) for part in query_string.split(b"&"))
+        if not given.keys() <= PARAMETERS:
+            return None
+        wait = float(given.get(b"wait", DEFAULT_WAIT))
+        language = links.primary_language(_text(given[b"lang"])) if b"lang" in given else ""
+        link = links.parse_link(_text(given.get(b"url", b"")), language)
+    except ValueError:
+        return None
+    return _Query(link, wait) if 0 <= wait <= MAX_WAIT and not aliases.is_alias(link) else None
+
+
+def _text(value: bytes) -> str:
+    return unquote_to_bytes(value.replace(b"+", b" ")).decode()
+
+
+def _reply(link: links.Link, entry: Entry | None, outcome: str) -> Reply:
+    card = presenting.present(link, entry)
+    status, headers = (202, PENDING_HEADERS) if card.status == entries.PENDING else (200, HEADERS)
+    return Reply(status, headers, msgspec.json.encode(card), "preview", outcome)

@@ -1,0 +1,49 @@
+import shutil
+from argparse import ArgumentParser
+from typing import Any
+
+import msgspec
+from django.core.management import CommandError
+
+from backends import waiting
+from backends.commands import ServiceCommand
+from fetcher import links
+from fetcher.urls import InvalidURL
+from moderation.api.problems import Problem
+from previews import cards, terminal
+
+WAIT_SECONDS = 60  # Long enough for work that a dead process left behind to heal.
+
+
+class Command(ServiceCommand):
+    help = "Print the cards of URLs. Needs no server."
+    fetches = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("urls", nargs="+", metavar="URL")
+        parser.add_argument(
+            "--json", action="store_true", help="one card a line, as the API gives it"
+        )
+        parser.add_argument("--lang", type=links.primary_language, default="", help="such as de")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        answers, complaints = [], []
+        for url in options["urls"]:
+            try:
+                answers.append(cards.request(links.parse_link(url, options["lang"])))
+            except (InvalidURL, Problem) as error:
+                complaints.append(f"{url[:80]!r}: {getattr(error, 'detail', error)}")
+        for answer in answers:
+            # Waits out a refresh too, which would otherwise end with this process.
+            answer.watch = cards.watch(answer.link, answer.watch.latest, cards.ONLY_NEW)
+            waiting.block([answer.watch], WAIT_SECONDS)
+            self._print(answer, as_json=options["json"])
+        if complaints:
+            raise CommandError("\n".join(complaints), returncode=2)
+
+    def _print(self, answer: cards.Answer, *, as_json: bool) -> None:
+        if as_json:
+            self.stdout.write(msgspec.json.encode(answer.card).decode())
+        else:
+            width = min(shutil.get_terminal_size().columns, 100)
+            self.stdout.write(terminal.draw(answer.card, max(width, 20)) + "\n\n")

@@ -1,0 +1,114 @@
+from typing import Self
+
+import msgspec
+from django.db import models
+from django.utils import timezone
+
+from backends.leases import LeasedRow
+from fetcher import urls
+from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, Page
+from fetcher.failures import Failure
+from fetcher.links import Link
+from moderation.models.changes import Mirrored
+from moderation.spots import spots_of
+from previews.shapes import Picture, Status
+
+
+class Card(LeasedRow):
+    """What we know of one link in one language. Takedowns and overrides apply when it is read."""
+
+    url = models.TextField(help_text="The standard form.")
+    url_key = models.CharField(max_length=32, db_index=True, help_text="Shared by all languages.")
+    language = models.CharField(max_length=3, blank=True)
+    address = models.TextField(help_text="What goes on the wire.")
+    domain = models.CharField(max_length=253, db_index=True)
+    final_domain = models.CharField(max_length=253, blank=True, help_text="If it is another.")
+
+    status = models.CharField(max_length=8, choices=Status.choices, default=Status.PENDING)
+    visited = models.JSONField(default=list, help_text="The address and its redirects.")
+    content = models.JSONField(default=dict, help_text="A Page, less its layers.")
+    layers = models.TextField(blank=True, help_text="JSON as text, because jsonb reorders keys.")
+    picture = models.JSONField(null=True, blank=True)
+    validators = models.JSONField(null=True, blank=True)
+    fetched_at = models.DateTimeField(null=True, blank=True)
+    fresh_until = models.DateTimeField(null=True, blank=True)
+
+    # The latest attempt. After a passing failure the content is older than these.
+    checked_at = models.DateTimeField(default=timezone.now, db_index=True)
+    failure = models.CharField(max_length=32, choices=Failure.choices, blank=True)
+    detail = models.CharField(max_length=300, blank=True)
+    http_status = models.PositiveSmallIntegerField(default=0)
+    fetch_seconds = models.FloatField(default=0)
+    image_may_come = models.BooleanField(default=False)
+
+    # While it is leased.
+    forced_at = models.DateTimeField(null=True, blank=True)
+    awaited_image = models.CharField(max_length=32, blank=True)
+
+    class Meta(LeasedRow.Meta):
+        indexes = [
+            *LeasedRow.Meta.indexes,
+            models.Index(
+                fields=["awaited_image"],
+                condition=models.Q(awaited_image__gt=""),
+                name="card_awaits",
+            ),
+            models.Index(
+                fields=["final_domain"],
+                condition=models.Q(final_domain__gt=""),
+                name="card_leads_to",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.url
+
+    @classmethod
+    def new(cls, link: Link) -> Self:
+        return cls(
+            key=link.key,
+            url=link.url,
+            url_key=link.url_key,
+            language=link.language,
+            address=link.address,
+            domain=urls.domain_of(urls.host_of(link.url)),
+        )
+
+    @property
+    def link(self) -> Link:
+        return Link(self.url, self.address, self.language)
+
+    @property
+    def spots(self) -> list[str]:
+        return spots_of(self.url, *self.visited)
+
+    @property
+    def page(self) -> Page:
+        return msgspec.convert(self.content, Page)
+
+    @property
+    def chosen_picture(self) -> Picture | None:
+        return msgspec.convert(self.picture, Picture) if self.picture else None
+
+
+class Override(Mirrored):
+    """What staff put in place of a site's own values, in every language and behind redirects."""
+
+    topic = "overrides"
+
+    url = models.TextField()
+    url_key = models.CharField(max_length=32, unique=True, editable=False)
+    title = models.CharField(max_length=MAX_TITLE, blank=True)
+    description = models.TextField(max_length=MAX_DESCRIPTION, blank=True)
+    image_url = models.TextField("image address", blank=True)
+    picture = models.JSONField(null=True, blank=True, editable=False)
+    image_failure = models.CharField(
+        max_length=32, choices=Failure.choices, blank=True, editable=False
+    )
+    updated_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return self.url
+
+
+Override.announce_deletions()

@@ -1,0 +1,98 @@
+"""Staff's corrections. They are no part of a card's row, so refreshes and sweeps leave them be."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from fetcher.extraction import clean_text
+from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, ImageCandidate
+from fetcher.failures import Failure
+from fetcher.links import Link, digest
+from imaging import images, namings
+from moderation.changes import Mirror
+from moderation.spots import spot_of, spots_of
+from previews import pictures
+from previews.models import Override
+from previews.shapes import CardData, Picture, Status
+
+RULE = "override"
+
+
+class Correction(NamedTuple):
+    title: str
+    description: str
+    picture: Picture | None
+
+    def apply_text(self, card: CardData) -> None:
+        if self.title:
+            card.title, card.sources["title"] = self.title, RULE
+        if self.description:
+            card.description, card.sources["description"] = self.description, RULE
+        if self.title and card.status == Status.PLAIN:
+            card.status, card.reason, card.retryable = Status.READY.value, None, False
+
+
+def find(spots: list[str]) -> Correction | None:
+    corrections = _mirror.get()
+    return next(filter(None, map(corrections.get, spots)), None) if corrections else None
+
+
+def save(link: Link, *, title: str = "", description: str = "", image_url: str = "") -> Override:
+    """`image_url` has been parsed. Its picture shows once `adopt_image` finds it stored.
+
+    Not for use inside a transaction, because it may start a fetch.
+    """
+    override = Override.objects.filter(url_key=link.url_key).first()
+    override = override or Override(url=link.url, url_key=link.url_key)
+    override.title = clean_text(title, MAX_TITLE) or ""
+    override.description = clean_text(description, MAX_DESCRIPTION) or ""
+    if image_url != override.image_url or override.image_failure:
+        override.image_url, override.picture, override.image_failure = image_url, None, ""
+        namings.retire([_namer(override)])
+    override.save()
+    adopt_image(override)
+    return override
+
+
+def remove(override: Override) -> None:
+    namings.retire([_namer(override)])
+    override.delete()
+
+
+def adopt_image(override: Override) -> None:
+    if override.picture or override.image_failure or not override.image_url:
+        return
+    image = images.request(override.image_url)
+    if image.lease:
+        return
+    if image.is_usable:
+        namings.name(image.key, _namer(override), spots_of(override.url))
+        picture = pictures.picture_from(image, ImageCandidate(override.image_url, RULE))
+        override.picture = msgspec.to_builtins(picture)
+    else:
+        override.image_failure = image.failure or Failure.UNREADABLE
+    override.save(update_fields=["picture", "image_failure"])
+
+
+def adopt_images() -> None:
+    waiting = Override.objects.filter(picture__isnull=True, image_failure="").exclude(image_url="")
+    for override in waiting:
+        adopt_image(override)
+
+
+def _namer(override: Override) -> str:
+    return digest(f"override {override.url}")
+
+
+def _load() -> dict[str, Correction]:
+    return {
+        spot_of(row.url): Correction(
+            row.title,
+            row.description,
+            msgspec.convert(row.picture, Picture) if row.picture else None,
+        )
+        for row in Override.objects.all()
+    }
+
+
+_mirror = Mirror(Override.topic, _load)

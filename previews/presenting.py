@@ -1,0 +1,79 @@
+"""From an entry to what a client sees: takedowns and overrides are applied on every read."""
+
+import msgspec
+from django.conf import settings
+from msgspec.structs import replace
+
+from fetcher.extraction.page import Page
+from fetcher.links import Link
+from moderation import blocklist
+from moderation.spots import spots_of
+from previews import entries, overrides
+from previews.entries import Entry
+from previews.models import Card
+from previews.shapes import CardData, CardIcon, CardImage, Picture, Raw, Status
+
+EMPTY_LAYERS: Raw = {
+    "open_graph": {},
+    "twitter": {},
+    "html": {},
+    "icons": [],
+    "feeds": [],
+    "json_ld": [],
+    "oembed": None,
+}
+
+
+def present(link: Link, entry: Entry | None) -> CardData:
+    blocks = blocklist.current()
+    if block := blocks.find(entry.spots if entry else spots_of(link.url)):
+        return CardData(url=link.url, status=Status.REMOVED.value, reason=block.category)
+    if entry is None:
+        return replace(entries.data_of_page(link.url, Page(), Status.PENDING), retryable=True)
+
+    card = replace(entry.card, sources=entry.card.sources.copy())
+    if override := overrides.find(entry.spots):
+        override.apply_text(card)
+    if picture := picture_of(entry):
+        card.image = public_image(picture)
+        card.sources["image"] = picture.rule
+    if card.icon:
+        is_withheld = blocks.find(entry.icon_spots)
+        card.icon = None if is_withheld else CardIcon(settings.LINKCARD_PUBLIC_URL + card.icon.url)
+    return card
+
+
+def picture_of(entry: Entry) -> Picture | None:
+    override = overrides.find(entry.spots)
+    picture = (override and override.picture) or entry.picture
+    return None if picture is None or blocklist.find(picture.spots) else picture
+
+
+def public_image(picture: Picture) -> CardImage:
+    return replace(picture.image, url=settings.LINKCARD_PUBLIC_URL + picture.image.url)
+
+
+def raw_of(link: Link) -> Raw:
+    """Read from the table: the layers are too large and too seldom wanted to be cached."""
+    card = Card.find(link.key)
+    if card is None or blocklist.find(card.spots):
+        return raw_of_page(Page(), [], None)
+    page = card.page
+    page.layers = msgspec.json.decode(card.layers or "{}")
+    picture = picture_of(entries.entry_of(card))
+    return raw_of_page(page, card.visited, picture.source if picture else None)
+
+
+def raw_of_page(page: Page, visited: list[str], image_source: str | None) -> Raw:
+    return {
+        **EMPTY_LAYERS,
+        **page.layers,
+        "redirects": visited[:-1],
+        "warnings": page.warnings,
+        "image_source": image_source,
+        "icon_source": page.icon,
+    }
+
+
+def with_raw(card: CardData, raw: Raw) -> Raw:
+    return msgspec.structs.asdict(card) | {"raw": raw}

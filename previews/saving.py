@@ -1,0 +1,133 @@
+"""What happens to a card while it is leased: from the order to the saved text."""
+
+import msgspec
+from django.utils import timezone
+
+from backends.leases import new_lease
+from backends.queues import Priority
+from fetcher import urls
+from fetcher.extraction.page import Page
+from fetcher.failures import Failure
+from fetcher.messages import Findings, Journey, Report, Ticket, Validators
+from imaging import images, namings
+from imaging.models import Image
+from moderation import blocklist, clearance
+from moderation.spots import spot_of, spots_of
+from previews import lifetimes, pictures, publishing
+from previews.entries import entry_of
+from previews.models import Card
+from previews.publishing import Fields
+from previews.shapes import Status
+
+# After these the last good card is not served on: the page is gone, or no longer meant for us.
+ENDING_STATUSES = (404, 410)
+ENDING_FAILURES = (Failure.LOGIN_WALL, Failure.ROBOTS)
+
+NOTHING_KNOWN: Fields = {"content": {}, "layers": "", "picture": None, "validators": None}
+
+
+def start(
+    card: Card, priority: Priority, journey: Journey | None = None, so_far: Findings | None = None
+) -> None:
+    errand = clearance.Errand(
+        "page",
+        journey or Journey(card.address),
+        priority,
+        language=card.language,
+        validators=msgspec.convert(card.validators, Validators) if card.validators else None,
+        so_far=so_far,
+    )
+    if refusal := clearance.send(card, errand):
+        _finish(card, refusal)
+
+
+def save(report: Report | None, ticket: Ticket) -> None:
+    card = Card.leased_with(ticket.key, ticket.lease)
+    if card is None:
+        return
+    if report and report.onward and not report.withheld:
+        if card.write(**new_lease()):
+            start(card, Priority.HEAD, report.onward, report.findings)
+    else:
+        _finish(card, clearance.last_findings(report, card.address))
+
+
+def heal() -> None:
+    for card in Card.lost():
+        if card.awaited_image:
+            pictures.resume(card, Image.find(card.awaited_image))
+        elif card.write(**new_lease()):
+            start(card, Priority.USER)
+
+
+def _finish(card: Card, findings: Findings) -> None:
+    if blocklist.find(spots_of(card.url, *findings.visited)):
+        _save_withheld(card, findings)
+    elif findings.http_status == 304 and card.status == Status.READY:
+        page = card.page
+        pictures.choose(card, page, _read_now(card, findings, page.published_at))
+    elif findings.failure is None and findings.page:
+        _save_page(card, findings, findings.page)
+    else:
+        _save_failure(card, findings)
+
+
+def _save_page(card: Card, findings: Findings, page: Page) -> None:
+    layers, page.layers = page.layers, {}
+    if findings.rendition and page.images:
+        images.keep(page.images[0].url, findings)
+    if page.icon:
+        namings.name_icon(page.icon, spot_of(findings.visited[-1]))
+    fields = _read_now(card, findings, page.published_at) | {
+        "content": msgspec.to_builtins(page),
+        "layers": msgspec.json.encode(layers).decode(),
+        "validators": msgspec.to_builtins(findings.validators),
+    }
+    pictures.choose(card, page, fields)
+
+
+def _save_failure(card: Card, findings: Findings) -> None:
+    failure = findings.failure or Failure.UNREADABLE
+    fields: Fields = _attempt(findings) | {"failure": failure}
+    now = fields["checked_at"]
+    fields["fresh_until"] = now + lifetimes.of_failure(failure)
+    is_ending = findings.http_status in ENDING_STATUSES or failure in ENDING_FAILURES
+    if is_ending or not entry_of(card).can_stand_in(now.timestamp()):
+        fields |= _forgetting(card, findings) | {"status": Status.PLAIN, "fetched_at": now}
+        if findings.page and findings.page.warnings:
+            fields["content"] = {"warnings": findings.page.warnings}
+    publishing.conclude(card, fields)
+
+
+def _save_withheld(card: Card, findings: Findings) -> None:
+    """Nothing of the page is stored. The hops are, so that reads find the takedown."""
+    is_covered = blocklist.find(card.spots) is not None
+    fields = {} if is_covered else _forgetting(card, findings) | {"status": Status.PENDING}
+    publishing.conclude(card, fields)
+
+
+def _forgetting(card: Card, findings: Findings) -> Fields:
+    if card.picture:
+        namings.retire([card.key])
+    return NOTHING_KNOWN | _route(card, findings) | {"image_may_come": False}
+
+
+def _read_now(card: Card, findings: Findings, published_at: str | None) -> Fields:
+    fields = _attempt(findings) | _route(card, findings)
+    now = fields["checked_at"]
+    lifetime = lifetimes.of_page(findings.visited[-1], published_at, now)
+    return fields | {"failure": "", "fetched_at": now, "fresh_until": now + lifetime}
+
+
+def _attempt(findings: Findings) -> Fields:
+    return {
+        "checked_at": timezone.now(),
+        "detail": findings.detail,
+        "http_status": findings.http_status,
+        "fetch_seconds": findings.seconds,
+    }
+
+
+def _route(card: Card, findings: Findings) -> Fields:
+    final = urls.domain_of(urls.host_of(findings.visited[-1]))
+    return {"visited": findings.visited, "final_domain": "" if final == card.domain else final}

@@ -1,0 +1,30 @@
+from celery import shared_task
+
+from backends.tasks import SAVE_RETRIES, TrustedTask, drain
+from fetcher import dispatch, receipt
+from imaging import saving as image_saving
+from previews import cards, overrides, saving, sweeping
+
+
+@shared_task(name="save_page", base=TrustedTask, max_retries=SAVE_RETRIES)
+def save_page(report: str, ticket: str) -> None:
+    receipt.receive("page", report, ticket, saving.save)
+
+
+@shared_task(name="heal", base=TrustedTask)
+def heal() -> None:
+    """In this order, so that one run gets lost work going again."""
+    dispatch.reap()
+    image_saving.heal()
+    saving.heal()
+    overrides.adopt_images()
+
+
+@shared_task(name="refresh_wanted", base=TrustedTask)
+def refresh_wanted() -> None:
+    cards.refresh_wanted()
+
+
+@shared_task(name="sweep_cards", base=TrustedTask)
+def sweep_cards() -> None:
+    drain(sweeping.sweep)

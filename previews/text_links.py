@@ -1,0 +1,52 @@
+"""Finding the links in a message."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from linkify_it import LinkifyIt
+
+from fetcher import links, urls
+
+MAX_WORDS = 2000  # Examined in one message. Further link-like words only count as skipped.
+MAX_WORD_LENGTH = urls.MAX_URL_LENGTH + 100
+
+# Without a scheme, "README.md" is no link, but "www.x.de", "x.de/a" and "x.com" are.
+_LINK_LIKE = re.compile(r"https?://|www\.|\.[^\W\d]{2,24}/|\.(?:com|org|net)\b", re.IGNORECASE)
+# Chat markup such as <link|label>, and punctuation of scripts that put no space after a link.
+_WORD = re.compile(r"[^\s<>|`\"。、，！？；：（）「」『』【】《》]+")
+_EMPHASISED = re.compile(r"([*_~]{1,3})(.+?)[*_~]{1,3}[.,;:!?]?")
+_SCHEME = re.compile(r"(?<![!-~])https?://", re.IGNORECASE)
+
+
+class Found(NamedTuple):
+    inputs: list[str]  # As written, in order.
+    skipped: int
+
+
+def find(text: str, most: int) -> Found:
+    words = list(dict.fromkeys(word for word in _WORD.findall(text) if _LINK_LIKE.search(word)))
+    written: dict[str, str] = {}
+    for candidate in _candidates(words[:MAX_WORDS]):
+        with suppress(urls.InvalidURL):
+            written.setdefault(links.parse_link(candidate).url, candidate)
+    inputs = list(written.values())
+    return Found(inputs[:most], len(inputs[most:]) + len(words[MAX_WORDS:]))
+
+
+def _candidates(words: list[str]) -> Iterator[str]:
+    linkify = LinkifyIt(options={"fuzzy_email": True})  # Holds state, so it is not shared.
+    for word in words:
+        if len(word) > MAX_WORD_LENGTH:
+            continue
+        for match in linkify.match(_unwrapped(word)) or ():
+            if match.schema in ("http:", "https:", "") and _LINK_LIKE.search(match.raw):
+                yield match.raw
+
+
+def _unwrapped(word: str) -> str:
+    """Without emphasis marks around it, and apart from text that runs straight into its scheme."""
+    if emphasised := _EMPHASISED.fullmatch(word):
+        word = emphasised[2]
+    return _SCHEME.sub(r" \g<0>", word, count=1)

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from previews.api import views
+
+urlpatterns = [
+    path("api/v1/preview", views.PreviewView.as_view(), name="preview"),
+    path("api/v1/preview/refresh", views.RefreshView.as_view(), name="refresh"),
+    path("api/v1/previews", views.BatchView.as_view(), name="previews"),
+]
