@@ -1,4 +1,96 @@
-from hypothesis import settings
+from contextlib import ExitStack
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+import hypothesis
+import pytest
+from rest_framework.test import APIClient
+
+from backends import current, embedded
+from imaging import namings
+from moderation import changes, keys
+from moderation.models import Account, Scope
+from tests.support.processes import Redis
+from tests.support.sites import NETWORK, Site, ca_bundle, eventually
+from tests.support.stack import Stack
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _forget_process_state():
+    yield
+    changes.drop_mirrors()
+    namings.forget_known_icons()
+    for primitive in (current.cache, current.counters, current.queues):
+        primitive.cache_clear()
+
+
+@pytest.fixture
+def make_site():
+    with ExitStack() as sites:
+        yield lambda *args, **options: sites.enter_context(Site(*args, **options))
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture(scope="session")
+def _embedded_worker():
+    with embedded.worker():
+        yield
+
+
+@pytest.fixture
+def pipeline(transactional_db, _embedded_worker, settings):
+    """The embedded size's Celery worker in this process, without beat, allowed at test sites."""
+    settings.LINKCARD_ALLOW_NETWORKS = [NETWORK]
+    settings.LINKCARD_CA_BUNDLE = str(ca_bundle())
+    yield
+    eventually(lambda: not current.queues().backlog().running)
+
+
+@pytest.fixture
+def api(pipeline):
+    """A client of the API in this process, whose key has every scope and no limit."""
+    account = Account.objects.create(name="tests", fetches_per_minute=0)
+    client = APIClient(headers={"X-API-Key": keys.create(account, Scope.values)})
+    client.default_format = "json"
+    client.account = account
+    return client
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def embedded_stack():
+    with Stack("embedded") as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def full_stack():
+    with Stack("full", webs=2, fetchers=2) as stack:
+        yield stack
+
+
+@pytest.fixture(params=["embedded", "full"])
+def stack(request):
+    """The running service, in each size. It is shared: use sites of your own, and break nothing."""
+    return request.getfixturevalue(f"{request.param}_stack")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests of one shared stack go to one xdist worker, so that it is started once."""
+    for item in items:
+        chosen = getattr(item, "callspec", None) and item.callspec.params.get("stack")
+        for size in ("full", "embedded"):
+            if chosen == size or f"{size}_stack" in item.fixturenames:
+                item.add_marker(pytest.mark.xdist_group(size))
+                break

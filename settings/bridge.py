@@ -1,0 +1,105 @@
+"""Django behind the ASGI front.
+
+Django's own ASGI handler keeps a thread, and so a database connection, for as long as each
+request lasts. Here it runs on a fixed number of threads, and requests wait on the event loop.
+"""
+
+import asyncio
+import io
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+from backends import holding, tracing
+from backends.asgi import Headers, Reply, Scope
+from backends.threads import Threads
+from backends.waiting import waiters
+from moderation.api.problems import Problem
+
+MAX_BODY_BYTES = 2**20
+BODY_SECONDS = 30
+
+Receive = Callable[[], Awaitable[dict[str, Any]]]
+Environ = dict[str, Any]
+
+_threads = Threads("django", size=12)
+_django = holding.Handler()
+
+
+async def answer(scope: Scope, receive: Receive) -> Reply:
+    headers = dict(scope["headers"])
+    body = await _body(headers, receive)
+    holds: list[holding.Hold] = []
+    with tracing.on_behalf_of(tracing.id_of(headers)):
+        reply = await _threads.run(_call, _environ(scope, body) | {holding.HOLDS: holds})
+        while holds:
+            hold = holds.pop()
+            await waiters.wait(hold.watches, hold.seconds)
+            resumed = {holding.HOLDS: holds, holding.RESUME: hold.respond}
+            reply = await _threads.run(_call, _environ(scope, body) | resumed)
+    return reply
+
+
+async def _body(headers: dict[bytes, bytes], receive: Receive) -> bytes:
+    too_large = Problem(413, "The body is larger than 1 MB.")
+    announced = int(headers.get(b"content-length", 0))  # The server has checked its form.
+    if announced > 8 * MAX_BODY_BYTES:  # Less is read, so that the client gets to see the answer.
+        raise too_large
+    body, size = bytearray(), 0
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            while size <= 8 * MAX_BODY_BYTES:
+                message = await receive()
+                size += len(chunk := message.get("body", b""))
+                if size <= MAX_BODY_BYTES:
+                    body += chunk
+                if not message.get("more_body"):
+                    break
+    except TimeoutError:
+        raise Problem(408, "The body did not arrive in time.") from None
+    if size > MAX_BODY_BYTES:
+        raise too_large
+    return bytes(body)
+
+
+def _environ(scope: Scope, body: bytes) -> Environ:
+    host, port = scope["server"]
+    environ: Environ = {
+        "REQUEST_METHOD": scope["method"],
+        "SCRIPT_NAME": "",
+        "PATH_INFO": unquote_to_bytes(scope["raw_path"]).decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "SERVER_NAME": host,
+        "SERVER_PORT": str(port),
+        "REMOTE_ADDR": scope["client"][0],
+        "CONTENT_LENGTH": str(len(body)),
+        "wsgi.input": io.BytesIO(body),
+        "wsgi.errors": sys.stderr,
+        "wsgi.url_scheme": scope["scheme"],
+    }
+    for raw_name, raw_value in scope["headers"]:
+        if b"_" in raw_name:  # It could pass for the header that is spelt with a hyphen.
+            continue
+        name = raw_name.decode("latin-1").upper().replace("-", "_")
+        name = name if name == "CONTENT_TYPE" else f"HTTP_{name}"
+        value = raw_value.decode("latin-1")
+        separator = "; " if name == "HTTP_COOKIE" else ","
+        environ[name] = environ[name] + separator + value if name in environ else value
+    return environ
+
+
+def _call(environ: Environ) -> Reply:
+    headers: Headers = [(b"x-request-id", tracing.request_id.get().encode())]
+
+    def start_response(status: str, given: list[tuple[str, str]]) -> None:
+        headers.extend(
+            (name.lower().encode(), value.strip().encode("latin-1")) for name, value in given
+        )
+
+    response = _django(environ, start_response)  # type: ignore[arg-type]
+    try:
+        route = environ.get(holding.ROUTE) or "other"
+        return Reply(response.status_code, headers, b"".join(response), route)
+    finally:
+        response.close()

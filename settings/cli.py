@@ -1,0 +1,38 @@
+"""The `linkcard` program."""
+
+import atexit
+import os
+import shutil
+import sys
+import tempfile
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    module = "settings.isolated" if _is_isolated(arguments) else "settings.trusted"
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", module)
+
+    from django.conf import settings
+    from django.core.management import execute_from_command_line
+
+    try:
+        settings.INSTALLED_APPS  # noqa: B018 (Django would hide a wrong setting until later.)
+    except ImproperlyConfigured as error:
+        sys.exit(f"Linkcard cannot start. {error}")
+    if arguments[:1] == ["serve"] and settings.LINKCARD_METRICS_PORT:
+        _share_metrics_between_workers()
+    execute_from_command_line(["linkcard", *arguments])
+
+
+def _share_metrics_between_workers() -> None:
+    """The library reads this variable when it is imported."""
+    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="linkcard-metrics-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+
+
+def _is_isolated(arguments: list[str]) -> bool:
+    if arguments[:1] == ["worker"]:
+        return "fetch" in arguments[1:] and "store" not in arguments[1:]
+    return arguments[:1] == ["egress_proxy"]

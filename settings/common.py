@@ -1,0 +1,69 @@
+"""Settings of every process. None is a secret, except the broker's address."""
+
+import importlib.util
+import ssl
+
+from settings import environment as env
+from settings import logs
+
+VERSION = "0.1"
+
+USE_TZ = True
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+_broker = env.url("CELERY_BROKER_URL", "redis", "rediss")
+LINKCARD_EMBEDDED = not _broker
+
+LINKCARD_ALLOW_NETWORKS = env.networks("LINKCARD_ALLOW_NETWORKS")
+LINKCARD_DENY_NETWORKS = env.networks("LINKCARD_DENY_NETWORKS")
+LINKCARD_CA_BUNDLE = env.file("LINKCARD_CA_BUNDLE")
+LINKCARD_EGRESS_PROXY = env.url("LINKCARD_EGRESS_PROXY", "http") or None
+LINKCARD_PARSER = env.choice("LINKCARD_PARSER", ("lexbor", "html5lib"), "lexbor")
+LINKCARD_CHROMIUM = env.file("LINKCARD_CHROMIUM")
+LINKCARD_DECODERS = env.number("LINKCARD_DECODERS", 3, least=2, most=256)
+LINKCARD_MERGE_SLASHES = env.flag("LINKCARD_MERGE_SLASHES")
+LINKCARD_HEADLESS = env.flag("LINKCARD_HEADLESS")
+LINKCARD_METRICS_PORT = env.number("LINKCARD_METRICS_PORT", 0, least=0, most=65535)
+LINKCARD_METRICS_HOST = env.text("LINKCARD_METRICS_HOST", "127.0.0.1")
+
+if LINKCARD_CA_BUNDLE:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(LINKCARD_CA_BUNDLE)
+    except OSError:
+        env.refuse("LINKCARD_CA_BUNDLE", "must be a readable file of PEM certificates")
+if LINKCARD_HEADLESS and LINKCARD_EMBEDDED and not importlib.util.find_spec("playwright"):
+    env.refuse("LINKCARD_HEADLESS", "needs the headless extra: pip install playwright")
+
+LOGGING_CONFIG = "logging.config.dictConfig"
+LOGGING = logs.configuration(
+    as_json=env.choice("LINKCARD_LOG_FORMAT", ("json", "text"), "json" if _broker else "text")
+    == "json",
+    level=env.choice("LINKCARD_LOG_LEVEL", logs.LEVELS, "info" if _broker else "warning"),
+    show_urls=env.flag("LINKCARD_LOG_URLS"),
+)
+
+CELERY_BROKER_URL = _broker or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"polling_interval": 0.01}
+if _broker:
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "visibility_timeout": 120,
+        "socket_timeout": 3,
+        "socket_connect_timeout": 2,
+        "socket_keepalive": True,
+        "max_retries": 0,  # Of a publisher's connecting. Healing sends what could not be sent.
+    }
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_POOL_LIMIT = 32
+CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
+CELERY_ACCEPT_CONTENT = ["json"]
+CELERY_TASK_DEFAULT_QUEUE = "store"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_ACKS_LATE = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # Or an isolated worker could steer a trusted one.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_REDIRECT_STDOUTS = False
+CELERY_IMPORTS = ["fetcher.tasks", "imaging.resize"]

@@ -1,0 +1,30 @@
+"""What the first embedded start makes, so that a newcomer can begin at once."""
+
+import secrets
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from moderation import keys
+from moderation.models import Account, Scope
+
+
+def welcome() -> str:
+    """Makes an administrator and a key, and describes them. Empty on any later start."""
+    with transaction.atomic():
+        if User.objects.exists():
+            return ""
+        password = secrets.token_urlsafe(12)
+        User.objects.create_superuser("admin", password=password)
+        account, _ = Account.objects.get_or_create(name="default")
+        key = keys.create(account, Scope.values)
+    base = settings.LINKCARD_PUBLIC_URL
+    return (
+        "These are shown only once:\n"
+        f"  Admin:    {base}/admin/ (user admin)\n"
+        f"  Password: {password}\n"
+        f"  API key:  {key}\n"
+        "Your first card:\n"
+        f"  curl -H 'X-API-Key: {key}' '{base}/api/v1/preview?url=example.org'\n"
+    )

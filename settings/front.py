@@ -1,0 +1,73 @@
+"""The ASGI front: lanes answer the most frequent requests, and Django all the others."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import msgspec
+
+from backends import background, embedded
+from backends.asgi import Lane, Reply, Scope
+from backends.waiting import waiters
+from fetcher import sandbox
+from moderation.api import problems
+from previews import front as previews_front
+from settings import bridge, health, metrics
+
+logger = logging.getLogger(__name__)
+
+Send = Callable[[dict[str, Any]], Awaitable[None]]
+
+LANES: tuple[Lane, ...] = (previews_front.answer, health.alive)
+
+
+async def application(scope: Scope, receive: bridge.Receive, send: Send) -> None:
+    if scope["type"] != "http":
+        return await _lifespan(receive, send)
+    started = time.perf_counter()
+    try:
+        for lane in LANES:
+            if reply := await lane(scope):
+                break
+        else:
+            reply = await bridge.answer(scope, receive)
+    except Exception as error:
+        reply = _reply_to(error)
+    await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
+    await send({"type": "http.response.body", "body": reply.body})
+    metrics.count_request(reply, time.perf_counter() - started)
+    return None
+
+
+def _reply_to(error: Exception) -> Reply:
+    problem = problems.problem_of(error)
+    if problem is None:
+        logger.error("A request failed.", exc_info=error)
+        problem = problems.Problem(500, "Something went wrong on our side.")
+    named = {"Content-Type": problems.CONTENT_TYPE, "Cache-Control": "no-store", **problem.headers}
+    headers = [(name.lower().encode(), value.encode()) for name, value in named.items()]
+    return Reply(problem.status, headers, msgspec.json.encode(problem.as_dict()))
+
+
+async def _lifespan(receive: bridge.Receive, send: Send) -> None:
+    await receive()
+    stop_listening = waiters.listen()
+    with ExitStack() as stack:
+        await asyncio.to_thread(stack.enter_context, _services())
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        stop_listening()
+        await asyncio.to_thread(stack.close)
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+@contextmanager
+def _services() -> Iterator[None]:
+    try:
+        with background.running(), metrics.reporting(), embedded.workers():
+            yield
+    finally:
+        sandbox.stop()

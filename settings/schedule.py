@@ -1,0 +1,18 @@
+"""What beat sends, and how often. Every one of these tasks is safe to run twice."""
+
+from typing import Any
+
+SECONDS = {
+    "refresh_wanted": 10,
+    "sweep_cards": 120,
+    "sweep_images": 120,
+    "sweep_changes": 600,
+}
+
+
+def entries(*, heal_seconds: float) -> dict[str, dict[str, Any]]:
+    return {
+        # Without an expiry, the runs that a stopped worker missed would all come at once.
+        task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 60)}}
+        for task, seconds in (SECONDS | {"heal": heal_seconds}).items()
+    }

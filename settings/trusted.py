@@ -1,0 +1,122 @@
+"""Settings of the web process, the store worker, beat and the commands."""
+
+from urllib.parse import urlsplit
+
+from settings import common, data_folder, schedule, stores
+from settings import environment as env
+from settings.common import *  # noqa: F403
+
+LINKCARD_ISOLATED = False
+LINKCARD_DATA_DIR = data_folder.locate()
+
+if common.LINKCARD_EMBEDDED:
+    _generated_key = data_folder.secret_key(LINKCARD_DATA_DIR)
+    SECRET_KEY = env.text("SECRET_KEY", _generated_key)
+    DATABASES = {"default": stores.sqlite(LINKCARD_DATA_DIR)}
+    if env.text("DATABASE_URL"):
+        env.refuse("DATABASE_URL", "is for the full size, so set CELERY_BROKER_URL too")
+else:
+    for _name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY"):
+        if not env.text(_name):
+            env.refuse(_name, "must be set in the full size, which CELERY_BROKER_URL selects")
+    SECRET_KEY = env.text("SECRET_KEY")
+    DATABASES = {"default": stores.postgresql("DATABASE_URL")}
+REDIS_URL = env.url("REDIS_URL", "redis", "rediss")
+STORAGES = {
+    "default": stores.image_storage(LINKCARD_DATA_DIR),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+_public_url = env.url("LINKCARD_PUBLIC_URL", "http", "https").rstrip("/")
+if urlsplit(_public_url)[2:] != ("", "", "") or not _public_url.isascii():
+    env.refuse("LINKCARD_PUBLIC_URL", "must be a scheme and an ASCII host, without a path")
+LINKCARD_PUBLIC_URL_IS_SET = bool(_public_url)
+LINKCARD_PUBLIC_URL = _public_url or data_folder.last_address(LINKCARD_DATA_DIR)
+
+LINKCARD_AUTO_MIGRATE = env.flag("LINKCARD_AUTO_MIGRATE", True)
+LINKCARD_USER_AGENT = env.text(
+    "LINKCARD_USER_AGENT", f"Mozilla/5.0 (compatible; LinkcardBot/{common.VERSION}; link previews)"
+)
+if not (LINKCARD_USER_AGENT.isascii() and LINKCARD_USER_AGENT.isprintable()):
+    env.refuse("LINKCARD_USER_AGENT", "must be plain ASCII on one line")
+LINKCARD_OBEY_ROBOTS = env.flag("LINKCARD_OBEY_ROBOTS")
+LINKCARD_HEADLESS_PER_MINUTE = env.number("LINKCARD_HEADLESS_PER_MINUTE", 30)
+LINKCARD_QUEUE_SIZE = env.number("LINKCARD_QUEUE_SIZE", 1000)
+LINKCARD_SLOT_SECONDS = env.number("LINKCARD_SLOT_SECONDS", 30, least=4, most=600)
+LINKCARD_LEASE_SECONDS = LINKCARD_SLOT_SECONDS * 2 / 3
+LINKCARD_CARD_DAYS = env.number("LINKCARD_CARD_DAYS", 7, most=3650)
+LINKCARD_IMAGE_DAYS = env.number("LINKCARD_IMAGE_DAYS", 7, most=3650)
+LINKCARD_IMAGE_RECORD_DAYS = env.number("LINKCARD_IMAGE_RECORD_DAYS", 365, least=0, most=36500)
+
+CELERY_IMPORTS = [*common.CELERY_IMPORTS, "moderation.tasks", "imaging.tasks", "previews.tasks"]
+CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
+
+INSTALLED_APPS = [
+    "settings",
+    "shortlinks",
+    "previews",
+    "imaging",
+    "moderation",
+    "fetcher",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.http.ConditionalGetMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "moderation.api.middleware.ProblemMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+ROOT_URLCONF = "settings.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+REST_FRAMEWORK = {
+    "DEFAULT_PERMISSION_CLASSES": ["moderation.api.permissions.HasScope"],
+    "EXCEPTION_HANDLER": "moderation.api.problems.handle",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+# Served straight from the packages, so that no install needs a collectstatic step.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 3600
+
+# Addresses that we give out come from LINKCARD_PUBLIC_URL, never from a request's Host.
+ALLOWED_HOSTS = env.words("LINKCARD_ALLOWED_HOSTS", "*")
+CSRF_TRUSTED_ORIGINS = [LINKCARD_PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LINKCARD_PUBLIC_URL.startswith("https:")
+if SESSION_COOKIE_SECURE:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+SILENCED_SYSTEM_CHECKS = [
+    "security.W005",  # HSTS for subdomains, and
+    "security.W021",  # its preloading, would bind hosts that are not ours.
+    "security.W008",  # What ends TLS redirects to it; health checks come over plain http.
+]

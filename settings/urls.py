@@ -1,0 +1,15 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from settings import health
+
+urlpatterns = [
+    path("", include("previews.urls")),
+    path("", include("imaging.urls")),
+    path("readyz", health.ready),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = "moderation.api.middleware.bad_request"
+handler404 = "moderation.api.middleware.not_found"
+handler500 = "moderation.api.middleware.server_error"

@@ -1,0 +1,95 @@
+"""What lies beyond a page's own tags: oEmbed, files, domain rules and overrides."""
+
+import json
+
+import pytest
+
+from fetcher.links import parse_link
+from moderation.models import DomainRule, Takedown
+from previews import overrides
+from tests.support.asking import card_of, refresh
+from tests.support.sites import eventually, image, page
+
+PLAYER = '<iframe src="https://player.test/41" width="640" height="360"></iframe>'
+ANSWER = {"version": "1.0", "type": "video", "title": "Otters", "html": PLAYER}
+OEMBED = {"headers": {"Content-Type": "application/json"}, "body": json.dumps(ANSWER)}
+
+
+def announcing(endpoint, title=None):
+    return page(
+        title, head=f'<link rel="alternate" type="application/json+oembed" href="{endpoint}">'
+    )
+
+
+def test_an_oembed_endpoint_on_another_domain_gives_a_player_address(api, make_site):
+    provider = make_site({"*": OEMBED})
+    site = make_site({"/": announcing(provider.url("/oembed"))})
+    card = card_of(api, site.url())
+    assert (card["title"], card["final_url"]) == ("Otters", site.url())
+    assert card["embed"] == {"url": "https://player.test/41", "width": 640, "height": 360}
+
+
+def test_a_taken_down_oembed_endpoint_is_not_asked_and_costs_the_page_nothing(api, make_site):
+    provider = make_site({"*": OEMBED})
+    Takedown.objects.create(reach="domain", target=provider.address, note="Test")
+    site = make_site({"/": announcing(provider.url("/oembed"), "Own title")})
+    assert (card_of(api, site.url())["title"], provider.requests) == ("Own title", [])
+
+
+def test_a_link_to_an_image_is_downloaded_once(api, site):
+    site.routes["/photo"] = image(640, 480, "PNG")
+    card = card_of(api, site.url("/photo"))
+    assert (card["kind"], card["image"]["width"], len(site.requests)) == ("image", 640, 1)
+
+
+@pytest.mark.parametrize(
+    ("media_type", "kind"),
+    [("video/mp4", "video"), ("audio/mpeg", "audio"), ("application/pdf", "document")],
+)
+def test_a_large_file_is_described_without_being_downloaded(api, site, media_type, kind):
+    headers = {"Content-Type": media_type, "Content-Length": 9_000_000}
+    site.routes["/big.file"] = {"headers": headers, "stall": True}
+    card = card_of(api, site.url("/big.file"))
+    assert (card["status"], card["kind"], card["title"]) == ("ready", kind, "big.file")
+    assert card["file"] == {"name": "big.file", "size": 9_000_000, "content_type": media_type}
+
+
+def test_a_domain_rule_sets_the_user_agent_and_obeys_robots(api, site):
+    site.routes |= {"/robots.txt": {"body": "User-agent: OurBot\nDisallow: /private"}, "*": page()}
+    assert card_of(api, site.url("/private/before"))["status"] == "ready"
+    DomainRule.objects.create(domain=site.address, user_agent="OurBot/1", obey_robots=True)
+    assert card_of(api, site.url("/private/after"))["reason"] == "robots"
+    assert card_of(api, site.url("/open"))["status"] == "ready"
+    assert [request.path for request in site.requests[1:]] == ["/robots.txt", "/open"]
+    assert site.requests[-1].headers["User-Agent"] == "OurBot/1"
+
+
+def test_an_override_survives_refreshes_in_every_language(api, site):
+    site.routes |= {
+        "/": page("Wrong", "/a", description="Right"),
+        "/a": image(),
+        "/b": image(500, 500),
+    }
+    card_of(api, site.url())
+    override = overrides.save(parse_link(site.url()), title="Mended", image_url=site.url("/b"))
+    assert eventually(lambda: overrides.adopt_image(override) or override.picture)
+
+    for card in (refresh(api, site.url()).json(), card_of(api, site.url(), lang="de")):
+        assert (card["title"], card["description"]) == ("Mended", "Right")
+        assert (card["image"]["width"], card["sources"]["title"]) == (500, "override")
+    assert api.get(card["image"]["url"]).status_code == 200
+    overrides.remove(override)
+    assert card_of(api, site.url())["title"] == "Wrong"
+
+
+def test_only_an_empty_shell_goes_to_the_browser_and_only_within_the_budget(api, site, settings):
+    script = "<script>document.title = 'Set by ' + 'script'</script>"
+    site.routes |= {
+        "/static": page("Static", body=script),
+        "*": page(None, body=f'<div id="root"></div>{script}'),
+    }
+    assert card_of(api, site.url("/off"))["reason"] == "no_metadata"
+    settings.LINKCARD_HEADLESS, settings.LINKCARD_HEADLESS_PER_MINUTE = True, 1
+    assert card_of(api, site.url("/static"))["title"] == "Static"
+    assert card_of(api, site.url("/shell"))["title"] == "Set by script"
+    assert card_of(api, site.url("/over-budget"))["reason"] == "no_metadata"
