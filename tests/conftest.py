@@ -8,6 +8,7 @@ from backends import current, embedded
 from imaging import namings
 from moderation import changes, keys
 from moderation.models import Account, Scope
+from tests.support.browser import open_page
 from tests.support.processes import Redis
 from tests.support.sites import NETWORK, Site, ca_bundle, eventually
 from tests.support.stack import Stack
@@ -59,6 +60,12 @@ def api(pipeline):
     client.default_format = "json"
     client.account = account
     return client
+
+
+@pytest.fixture
+def browser_page():
+    with open_page() as page:
+        yield page
 
 
 @pytest.fixture(scope="session")
