@@ -1,0 +1,50 @@
+"""A card drawn as HTML. It has no script and no inline style, so it fits any content policy."""
+
+from datetime import date
+from typing import Literal
+from urllib.parse import urlsplit
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from previews.shapes import CardData, Status
+
+Size = Literal["large", "compact"]
+Theme = Literal["light", "dark", "auto"]
+
+STYLESHEET = "previews/card.css"
+NARROWEST_BANNER = 400  # Pixels. A smaller image would blur across a large card.
+
+
+def render(
+    card: CardData, *, size: Size = "large", theme: Theme = "light", href: str | None = None
+) -> SafeString:
+    """The card links to `href`, by default its own URL. With `href=""` it is not a link."""
+    is_removed = card.status == Status.REMOVED
+    href = card.url if href is None else href
+    context = {
+        "card": card,
+        "theme": theme,
+        "size": size if _fits_banner(card) else "compact",
+        "href": href if href.lower().startswith(("http://", "https://")) and not is_removed else "",
+        "host": _host(card.final_url or card.url),
+        "published": _day(card.published_at),
+    }
+    return SafeString(render_to_string("previews/card.html", context).strip())
+
+
+def _fits_banner(card: CardData) -> bool:
+    image = card.image
+    return image is not None and image.width >= max(NARROWEST_BANNER, image.height)
+
+
+def _host(url: str) -> str:
+    """Always shown, and in ASCII: a page chooses its site name, but not where it lives."""
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def _day(published_at: str | None) -> date | None:
+    try:
+        return date.fromisoformat((published_at or "")[:10])
+    except ValueError:
+        return None
