@@ -33,7 +33,7 @@ _CONSENT_TITLES = (
 )
 _ERROR_TITLES = (
     r"(?:(?:oops|sorry|error|fehler|erreur|http)\W{1,3})?(?:[45]\d\d\W{1,3})?(?:(?:page|file|"
-    r"article|content) not found|not found|forbidden|internal server error|bad gateway|service "
+    r"article|content) not found|not found|(?<=403 )forbidden|internal server error|bad gateway|service "
     r"(?:temporarily )?unavailable|seite (?:wurde )?nicht gefunden|"
     r"page (?:non trouvée|introuvable)|"
     r"p[áa]gina n(?:o|ão) encontrada|pagina non trovata|страница не найдена)(?:\W{1,3}404\W?)?|"
@@ -77,6 +77,7 @@ _CHALLENGE_MARKS = (
     "unusual traffic from your computer",
 )
 _ERROR_PAGE_TITLE = re.compile(r"<title[^<>]{0,100}>([^<]{0,300})")
+_PARAGRAPHS = Query("p")
 _INPUTS = Query("input")
 _SEARCHED_BYTES = 64 * 1024
 _LITTLE_TEXT = 600
@@ -137,11 +138,14 @@ def _bears_out(page: Evidence, failure: Failure, most_text: int) -> bool:
         return page.says_less_than(5000 if _asks_for_password(page) else _LITTLE_TEXT)
     if failure is not Failure.HTTP_ERROR and page.metas("og:description"):
         return False
-    return page.says_less_than(most_text) and not _has_prose(page)
+    return page.says_less_than(most_text) and (
+        failure is Failure.CONSENT_WALL or not _has_prose(page)
+    )
 
 
 def _has_prose(page: Evidence) -> bool:
-    return sum(len(paragraph.text()) > 250 for paragraph in page.root.find(Query("p"), 50)) > 2
+    lengths = (len(paragraph.text()) for paragraph in page.root.find(_PARAGRAPHS, 50))
+    return sum(length for length in lengths if length > 150) > _LITTLE_TEXT
 
 
 def _asks_for_password(page: Evidence) -> bool:

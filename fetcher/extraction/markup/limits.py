@@ -18,21 +18,21 @@ class Budget:
     steps: int  # Through open elements and attributes.
 
 
-LEXBOR = Budget(tags=60_000, steps=20_000_000)
-HTML5LIB = Budget(tags=8_000, steps=600_000)
+LEXBOR = Budget(tags=50_000, steps=20_000_000)
+HTML5LIB = Budget(tags=6_000, steps=600_000)
 MAX_ATTRIBUTES = 128
 
 _FEW_TAGS = 5_000  # However these nest, Lexbor is quick.
 _FEW_REOPENINGS = 500_000
 _SMALL = 300_000
 _STRIDE = 1_000
+_HARMLESS_REST = 500
 _STEPS_PER_ATTRIBUTE = 20
-_HTML5LIB_BYTES = 700_000
-_HTML5LIB_STOPS = 60_000
+_HTML5LIB_BYTES = 500_000
 
-_ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]{0,99}+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _REST_OF_TAG = rb"(?:%b){0,%d}+[\s/]*+>" % (_ATTRIBUTE, MAX_ATTRIBUTES)
-_NAME = rb"/?[a-z][^\s/>]*+"
+_NAME = rb"/?[a-z][^\s/>]{0,99}+"
 _COMMENT = rb"<!--(?:-?>|(?:[^-]++|-(?!-!?>))*+(?:--!?>)?)"
 _NOT_MARKUP = _COMMENT + b"".join(
     rb"|<%b(?=[\s/>])%b(?:[^<]++|<(?!/%b))*+" % (name, _REST_OF_TAG, name)
@@ -45,7 +45,12 @@ _SOUND_START = re.compile(
 _CROWDED_TAG = re.compile(rb"<%b(?:%b){%d}" % (_NAME, _ATTRIBUTE, MAX_ATTRIBUTES + 1), re.I)
 _FORMATTING_TAG = re.compile(rb"<(?=[bcefhinstu])(?:%b)[\s/]" % b"|".join(FORMATTING), re.I)
 _ATTRIBUTES = re.compile(_ATTRIBUTE)
-_STOP = re.compile(rb"[-<&\0]")  # Where html5lib's tokenizer leaves its fast loop.
+# What html5lib reads a character at a time, and how many of each it can afford.
+_SLOW_FOR_HTML5LIB = (
+    (re.compile(rb"[<&\0]"), 14_000),
+    (re.compile(rb"-"), 60_000),
+    (re.compile(rb"<!doctype[^>]{500}", re.I), 0),
+)
 _METADATA = re.compile(
     rb"<meta\s[^<>]{1,2000}+>|<script[^<>]{0,200}ld\+json[^<>]{0,200}+>[^<]{1,50000}+</script>",
     re.I,
@@ -66,8 +71,9 @@ def for_html5lib(html: bytes) -> tuple[bytes, bool]:
     """Likewise for html5lib, for which length alone is a cost."""
     html, was_cut = for_lexbor(html)
     start = html[:_HTML5LIB_BYTES]
-    if stop := next(islice(_STOP.finditer(start), _HTML5LIB_STOPS, None), None):
-        start = start[: stop.start()]
+    for slow, affordable in _SLOW_FOR_HTML5LIB:
+        if excess := next(islice(slow.finditer(start), affordable, None), None):
+            start = start[: excess.start()]
     html, was_cut_again = _cut(html, _affordable_length(start, HTML5LIB))
     return html, was_cut or was_cut_again
 
@@ -117,7 +123,7 @@ def _affordable_length(html: bytes, budget: Budget) -> int:
 
 def _cut(html: bytes, length: int) -> tuple[bytes, bool]:
     """A long page may well keep its metadata at the end, so that is carried over."""
-    if length == len(html):
+    if len(html) - length < _HARMLESS_REST:
         return html, False
     late = b"".join(tag[0] for tag in islice(_METADATA.finditer(html, length), 60))[:60_000]
     return html[:length] + late[: _sound_length(late)], True

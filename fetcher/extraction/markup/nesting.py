@@ -12,6 +12,8 @@ _BLOCKS = frozenset(
     b"head header li main nav ol p section select svg table tbody td th thead tr ul".split()
 )
 _BARRIERS = frozenset(b"applet caption marquee object table template".split())
+_ROWS = frozenset(b"table tbody thead tr".split())
+_TABLE_PARTS = frozenset(b"tbody thead tr td th /table /tbody /thead /tr".split())
 _ENDED_BY = {
     name: ended.split()
     for names, ended in (
@@ -25,7 +27,9 @@ _ENDED_BY = {
     )
     for name in names.split()
 }
+_STEPS_PER_MOVE = 600  # Of a misplaced tag, to the front of its table.
 _STEPS_PER_REOPENING = 60
+_REACH = 24
 _MAX_DEPTH = 2_000
 _ENDLESS = 10**12
 
@@ -38,29 +42,40 @@ class OpenElements:
 
     def meet(self, name: bytes, rest: bytes) -> int:
         """Take in a tag, such as "div" or "/div", and return the steps that it may cost."""
+        is_misplaced = bool(self._stack) and self._stack[-1] in _ROWS and name not in _TABLE_PARTS
         if name.startswith(b"/"):
             self._close(name[1:])
         elif name not in _VOID and not (rest.endswith(b"/>") and b"svg" in self._stack):
             self._open(name, rest)
         if len(self._stack) > _MAX_DEPTH:
             return _ENDLESS
-        # A few tags left open are usual, and the limit on tags covers their cost.
-        return len(self._stack) + _STEPS_PER_REOPENING * max(self._reopened - 4, 0)
+        reopened = max(self._reopened - 4, 0)  # A few are usual; the limit on tags covers them.
+        return len(self._stack) + _STEPS_PER_REOPENING * reopened + _STEPS_PER_MOVE * is_misplaced
 
     def _open(self, name: bytes, rest: bytes) -> None:
-        while self._stack and self._stack[-1] in _ENDED_BY.get(name, ()):
-            self._stack.pop()
+        if ended := _ENDED_BY.get(name):
+            self._end_implicitly(ended)
         self._stack.append(name)
         if name in FORMATTING and self._formatting[name].count(rest) < 3:  # As parsers do.
             self._formatting[name].append(rest)
             self._reopened += 1
+
+    def _end_implicitly(self, ended: list[bytes]) -> None:
+        for depth in self._innermost():
+            if self._stack[depth] in ended:
+                del self._stack[depth:]
+            elif self._stack[depth] in _BLOCKS or self._stack[depth] in _BARRIERS:
+                return
+
+    def _innermost(self) -> range:
+        return range(len(self._stack))[:-_REACH:-1]
 
     def _close(self, name: bytes) -> None:
         if name in FORMATTING and self._formatting[name] and name not in (b"html", b"body"):
             self._formatting[name].pop()
             self._reopened -= 1
         barriers = _BARRIERS if name in _BLOCKS else _BLOCKS
-        for depth in range(len(self._stack) - 1, max(len(self._stack) - 32, -1), -1):
+        for depth in self._innermost():
             if self._stack[depth] == name:
                 del self._stack[depth:]
                 return
