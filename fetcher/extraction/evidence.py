@@ -95,6 +95,13 @@ class Evidence:
     def is_home(self) -> bool:
         return is_home(self.address)
 
+    @cached_property
+    def shows_others_work(self) -> bool:
+        """The bylines and dates on a home page or a product page are of teasers and reviews."""
+        is_product = self.meta.get("og:type", [""])[0].startswith("product")
+        main = self.graph.works[0] if self.graph.works else {}
+        return self.is_home or is_product or json_ld.type_of(main) == "product"
+
     def _read_meta(self, element: Element) -> None:
         attributes = element.attributes
         content = attributes.get("content") or attributes.get("value") or ""

@@ -8,7 +8,7 @@ from fetcher.extraction.text import repaired
 _BY = (
     r"(?:(?:\w+ ){0,2}?(?:written|posted|published|story|words|text|artikel|beitrag|geschrieben|"
     r"erstellt|veröffentlicht|verfasst|gepostet|écrit|publié|escrito|publicado) )?"
-    r"(?:by|von|par|por|door)\b:?"
+    r"(?:by|von|par|por|door|(?-i:di(?= [A-Z])))\b:?"
 )
 _ROLE = (
     r"(?:authors?|autor(?:\W?in(?:nen)?|en|a|es|e)?|auteure?s?|автор)(?: ?:|$| (?=(?-i:[A-Z])))|"
@@ -20,7 +20,7 @@ _LATE_LEAD_IN = re.compile(r"(?:.{0,50}\d\W{0,2}|\w+) (?:by|par|por|von(?= \w+ \
 
 _END = re.compile(
     r" [-–—] | ?[|·•(/]| @|,? (?:on|am|le|el|in|for|für|at|um|updated|published|aktualisiert)\b|"
-    r",? (?:\w+\.? )?(?=\d\d?,? \d{4})|,? \d"
+    r"(?<=[a-z]{5})\. |,? (?:\w+\.? )?(?=\d\d?,? \d{4})|,? \d"
 )
 _BETWEEN = re.compile(r" ?[,;] ?(?:and |und )?| (?:and|und|et|y|&) ", re.IGNORECASE)
 _NO_NAME = re.compile(r"https?:|www\.|[@\[\]<>{}=?!:©%]|\.(?:com|net|org|[a-z]{2})$|^\W|^\d")

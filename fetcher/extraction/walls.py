@@ -33,7 +33,8 @@ _CONSENT_TITLES = (
 )
 _ERROR_TITLES = (
     r"(?:(?:oops|sorry|error|fehler|erreur|http)\W{1,3})?(?:[45]\d\d\W{1,3})?(?:(?:page|file|"
-    r"article|content) not found|not found|(?<=403 )forbidden|internal server error|bad gateway|service "
+    r"article|content) not found|not found|(?<=403 )forbidden|"
+    r"internal server error|bad gateway|service "
     r"(?:temporarily )?unavailable|seite (?:wurde )?nicht gefunden|"
     r"page (?:non trouvée|introuvable)|"
     r"p[áa]gina n(?:o|ão) encontrada|pagina non trovata|страница не найдена)(?:\W{1,3}404\W?)?|"

@@ -17,7 +17,9 @@ _AUTHOR_NAME = re.compile(r"[-.:_](?:authors?|creator)(?:_name)?$|^byl$")
 _AUTHOR_LINKS = Query(rel="author", href="/author")
 _MARKED = Query(class_="author autor byline")
 _NAME = Query(itemprop="name", class_="name fn")
-_NOT_THE_WRITER = re.compile(r"photo|foto|image|caption|credit|quote|avatar|date|time|bio\b|desc")
+_NOT_THE_WRITER = re.compile(
+    r"photo|foto|image|caption|credit|quote|avatar|date|time|bio\b|desc|authori[sz]|authority"
+)
 _COMPANY = re.compile(r"\b(?:gmbh|inc|ltd|llc|ag|e\. ?v)\b", re.IGNORECASE)
 _DATELINE_PARTS = re.compile(r" [-–|·•/] ")
 _JOINING_WORDS = frozenset({",", "and", "und", "et", "y", "&", ", and"})
@@ -135,5 +137,5 @@ GUESSES: tuple[Rule, ...] = (
 
 
 def author(page: Evidence) -> Found | None:
-    rules = RULES if page.is_home else RULES + GUESSES
+    rules = RULES if page.shows_others_work else RULES + GUESSES
     return first_match(page, rules, lambda names: clean_text(names, MAX_NAME))

@@ -122,7 +122,7 @@ def published_at(page: Evidence) -> Found | None:
         local_day = _other_local_day(found.value)
         shown = first_match(page, SHOWN, read) if local_day else None
         return shown if shown and shown.value[:10] == local_day else found
-    if page.is_home:  # Its dates are those of other pages.
+    if page.shows_others_work:
         return None
     return next((f for f in matches(page, SHOWN + GUESSED, read) if f.value > "1990"), None)
 

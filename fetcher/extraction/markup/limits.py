@@ -30,6 +30,7 @@ _HARMLESS_REST = 500
 _STEPS_PER_ATTRIBUTE = 20
 _HTML5LIB_BYTES = 500_000
 
+_END_OF_ANY_TEXT = b"<!----></script></style></textarea></title>"
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]{0,99}+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _REST_OF_TAG = rb"(?:%b){0,%d}+[\s/]*+>" % (_ATTRIBUTE, MAX_ATTRIBUTES)
 _NAME = rb"/?[a-z][^\s/>]{0,99}+"
@@ -126,4 +127,4 @@ def _cut(html: bytes, length: int) -> tuple[bytes, bool]:
     if len(html) - length < _HARMLESS_REST:
         return html, False
     late = b"".join(tag[0] for tag in islice(_METADATA.finditer(html, length), 60))[:60_000]
-    return html[:length] + late[: _sound_length(late)], True
+    return html[:length] + _END_OF_ANY_TEXT + late[: _sound_length(late)], True

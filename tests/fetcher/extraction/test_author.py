@@ -44,6 +44,8 @@ def test_names_are_found(read, html, author):
         f"<ol class=comment-list><li><b class=author>{ONE}</b></ol>",
         f"<aside><a rel=author>{ONE}</a></aside>",
         f"<span class=photo-author>{ONE}</span>",
+        "<p class=authorized-dealer>Authorized Dealer</p>",
+        meta("og:type", "product") + f"<div class=review><b class=author>{ONE}</b></div>",
         "<p>By the end of the year it will turn.</p>",
     ],
 )

@@ -81,6 +81,11 @@ def test_a_cut_is_reported_and_metadata_behind_it_is_kept(read):
     assert "only its start" in page.warnings[0]
 
 
+def test_tags_behind_a_huge_script_are_found(read):
+    script = f"<script>write('<meta>{'x' * 700_000}')</script>"
+    assert read(script + meta("og:title", "Late")).page.title == "Late"
+
+
 def test_a_big_honest_page_is_read_to_its_end():
     rows = "<tr><td class=a><font size=2>1<td><a href=/b>2</a><p>3" * 3_000
     page = read_page(f"<table>{rows}</table><h1>Tides</h1>".encode(), URL).page
