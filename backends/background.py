@@ -1,5 +1,6 @@
 """What runs beside a trusted process's own work. Apps register it when they are ready."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -28,7 +29,14 @@ def running() -> Iterator[None]:
     with ExitStack() as started:
         for service in _services:
             started.enter_context(service())
+        ease_garbage_collection()
         yield
+
+
+def ease_garbage_collection() -> None:
+    """What start-up made is here to stay, and requests leave few cycles: look less, and at less."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @contextmanager

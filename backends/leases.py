@@ -6,10 +6,10 @@ from datetime import timedelta
 from typing import Any, Self
 
 from django.conf import settings
-from django.db import IntegrityError, models
+from django.db import models
 from django.utils import timezone
 
-from backends import current
+from backends import current, rows
 from backends.cache import next_version
 
 HEAL_BATCH = 2000
@@ -46,7 +46,7 @@ class LeasedRow(models.Model):
 
     @classmethod
     def find(cls, key: str) -> Self | None:
-        return next(iter(cls._default_manager.filter(key=key)), None)
+        return rows.select(cls, key)
 
     @classmethod
     def leased_with(cls, key: str, token: str) -> Self | None:
@@ -61,21 +61,14 @@ class LeasedRow(models.Model):
         if not self._state.adding:
             return self.write(**fields)
         self._set(fields)
-        try:
-            self.save(force_insert=True)
-        except IntegrityError:
+        if not rows.insert(self):
             self._set(NO_LEASE)
-            return False
-        return True
+        return bool(self.lease)
 
     def write(self, **fields: Any) -> bool:
         """Change the row unless somebody else has changed it since it was read."""
         fields["version"] = next_version(self.version)
-        if (
-            not type(self)
-            ._default_manager.filter(pk=self.pk, version=self.version)
-            .update(**fields)
-        ):
+        if not rows.update(type(self), self.key, self.version, fields):
             return False
         self._set(fields)
         return True

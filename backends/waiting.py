@@ -12,7 +12,7 @@ from cachetools import FIFOCache
 from backends import current, threads
 from backends.outages import Unavailable
 
-T = TypeVar("T")
+T = TypeVar("T")  # Something with a rising `version`, or None.
 
 LOOK_SECONDS = 1
 BLOCKING_LOOK_SECONDS = 0.05
@@ -27,6 +27,7 @@ class Watch(Generic[T]):
     latest: T
     look: Callable[[], T]  # May block on the database.
     is_final: Callable[[T], bool]
+    read_news: Callable[[bytes], T | None] = lambda news: None
 
     @property
     def is_done(self) -> bool:
@@ -46,6 +47,7 @@ def block(watches: Sequence[Watch[Any]], seconds: float) -> None:
 class _Topic:
     latest: Any
     waiting: dict[Watch[Any], asyncio.Future[None]] = field(default_factory=dict)
+    news: bytes = b""
     woken: asyncio.Event = field(default_factory=asyncio.Event)
     task: asyncio.Task[None] | None = None
 
@@ -56,14 +58,14 @@ class Waiters:
     def __init__(self) -> None:
         self._topics: dict[str, _Topic] = {}
         # A message can overtake the request that is about to wait for it.
-        self._unclaimed: FIFOCache[str, bool] = FIFOCache(1000)
+        self._unclaimed: FIFOCache[str, bytes] = FIFOCache(1000)
 
     def listen(self) -> Callable[[], None]:
         """Start to hear wake-ups on the running loop. Returns the function that stops it."""
         loop = asyncio.get_running_loop()
 
-        def hear(topic: str) -> None:
-            loop.call_soon_threadsafe(self._wake, topic)
+        def hear(topic: str, news: bytes) -> None:
+            loop.call_soon_threadsafe(self._wake, topic, news)
 
         return current.wakeups().subscribe(hear)
 
@@ -86,42 +88,49 @@ class Waiters:
         topic = self._topics.get(watch.topic)
         if topic is None:
             topic = self._topics[watch.topic] = _Topic(watch.latest)
-            topic.task = asyncio.create_task(self._follow(watch.topic, topic, watch.look))
-            if self._unclaimed.pop(watch.topic, False):
-                topic.woken.set()
+            topic.task = asyncio.create_task(self._follow(topic, watch))
+            if watch.topic in self._unclaimed:
+                self._wake(watch.topic, self._unclaimed.pop(watch.topic))
         topic.waiting[watch] = asyncio.get_running_loop().create_future()
         return topic
 
-    def _wake(self, name: str) -> None:
+    def _wake(self, name: str, news: bytes) -> None:
         if topic := self._topics.get(name):
+            topic.news = news
             topic.woken.set()
         else:
-            self._unclaimed[name] = True
+            self._unclaimed[name] = news
 
-    async def _follow(self, name: str, topic: _Topic, look: Callable[[], Any]) -> None:
+    async def _follow(self, topic: _Topic, first: Watch[Any]) -> None:
         try:
             while topic.waiting:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(LOOK_SECONDS):
-                        await topic.woken.wait()
+                timer = asyncio.get_running_loop().call_later(LOOK_SECONDS, topic.woken.set)
+                await topic.woken.wait()
+                timer.cancel()
                 topic.woken.clear()
-                # Who joins during the look may know something newer than it finds.
-                before_look = list(topic.waiting)
+                news, topic.news = topic.news, b""
                 with suppress(Unavailable):
-                    topic.latest = await threads.query(look)
-                    await self._tell(topic, before_look)
+                    seen = first.read_news(news) or await threads.query(first.look)
+                    topic.latest = _newer(topic.latest, seen)
+                    await self._tell(topic)
         finally:
-            del self._topics[name]
+            del self._topics[first.topic]
 
-    async def _tell(self, topic: _Topic, watches: list[Watch[Any]]) -> None:
-        for number, watch in enumerate(watches, start=1):
-            watch.latest = topic.latest
-            if watch.is_done and (waiter := topic.waiting.pop(watch, None)):
-                waiter.set_result(None)
-            if number % WAKE_BATCH == 0:
-                await asyncio.sleep(0)
-        if any(watch.is_final(topic.latest) for watch in topic.waiting):
-            topic.woken.set()
+    async def _tell(self, topic: _Topic) -> None:
+        told: set[Watch[Any]] = set()
+        while untold := topic.waiting.keys() - told:  # More may join between batches.
+            for number, watch in enumerate(untold, start=1):
+                watch.latest = _newer(watch.latest, topic.latest)
+                if watch.is_done and (waiter := topic.waiting.pop(watch, None)):
+                    waiter.set_result(None)
+                if number % WAKE_BATCH == 0:
+                    await asyncio.sleep(0)
+            told |= untold
+
+
+def _newer(known: Any, seen: Any) -> Any:
+    """Messages and looks can arrive out of order. None means that the thing is gone."""
+    return known if known and seen and known.version > seen.version else seen
 
 
 waiters = Waiters()

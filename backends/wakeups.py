@@ -8,7 +8,7 @@ from typing import Protocol
 from backends import redis_clients
 from backends.outages import PROBE_SECONDS, Breaker, Unavailable
 
-Listener = Callable[[str], None]
+Listener = Callable[[str, bytes], None]
 Unsubscribe = Callable[[], None]
 
 CHANNEL = "wakeups"
@@ -16,19 +16,20 @@ TIMEOUT_SECONDS = 0.5
 
 
 class Wakeups(Protocol):
-    def publish(self, topic: str) -> None: ...
+    def publish(self, topic: str, news: bytes = b"") -> None:
+        """`news` spares the waiters a look."""
 
     def subscribe(self, listener: Listener) -> Unsubscribe:
-        """Call `listener`, from any thread, with each topic that is published from now on."""
+        """Call `listener`, from any thread, with all that is published from now on."""
 
 
 class MemoryWakeups:
     def __init__(self) -> None:
         self._listeners: list[Listener] = []
 
-    def publish(self, topic: str) -> None:
+    def publish(self, topic: str, news: bytes = b"") -> None:
         for listener in self._listeners.copy():
-            listener(topic)
+            listener(topic, news)
 
     def subscribe(self, listener: Listener) -> Unsubscribe:
         self._listeners.append(listener)
@@ -40,9 +41,9 @@ class RedisWakeups:
         self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
         self._breaker = Breaker("wake-up channel", self._redis.ping, redis_clients.ERRORS)
 
-    def publish(self, topic: str) -> None:
+    def publish(self, topic: str, news: bytes = b"") -> None:
         with suppress(Unavailable), self._breaker.guard():
-            self._redis.publish(CHANNEL, topic)
+            self._redis.publish(CHANNEL, b"%b %b" % (topic.encode(), news))
 
     def subscribe(self, listener: Listener) -> Unsubscribe:
         stopped = threading.Event()
@@ -64,4 +65,5 @@ class RedisWakeups:
                 if message is None:
                     channel.ping()  # A server that vanished is noticed only by writing.
                 elif message["type"] == "message" and not stopped.is_set():
-                    listener(message["data"].decode(errors="replace"))
+                    topic, _, news = message["data"].partition(b" ")
+                    listener(topic.decode(errors="replace"), news)

@@ -13,6 +13,8 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 # "example.org:8080/a" only looks as if it had a scheme; "tel:5550100" does have one.
 _HOST_AND_PORT = re.compile(r"(?!tel:|sms:|javascript:)[^/:?#]+:\d+(?:[/?#\\]|$)", re.IGNORECASE)
 _EDGES = "".join(map(chr, range(0x21))) + "\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+# The parser's output is regular, and this is cheaper than asking it for each part.
+_PARSED = re.compile(r"https?://(?P<user>[^/@]*@)?(?P<host>\[[^]]*]|[^:/]*)")
 _IPV4 = re.compile(r"[\d.]+")
 
 
@@ -26,13 +28,15 @@ def parse(text: str, base: str | None = None) -> URL:
         url = URL(text, base)
     except ValueError:
         raise InvalidURL("The URL cannot be parsed: check its host and port.") from None
-    if url.protocol not in ("http:", "https:"):
+    parts = _PARSED.match(url.href)
+    if parts is None:
         raise InvalidURL(f"Only http and https URLs are supported, not {url.protocol[:32]}")
-    if url.username or url.password:
+    if parts["user"]:
         raise InvalidURL("The URL must not hold a user name or password.")
-    if len(url.hostname) > MAX_HOST_LENGTH:
+    host = parts["host"]
+    if len(host) > MAX_HOST_LENGTH:
         raise InvalidURL(f"The URL's host is longer than {MAX_HOST_LENGTH} characters.")
-    if "" in url.hostname.removesuffix(".").split("."):
+    if host.startswith(".") or ".." in host:
         raise InvalidURL("The URL's host has a dot too many.")
     return url
 
@@ -65,7 +69,8 @@ def resolve(reference: str, base: str) -> str | None:
 
 def host_of(address: str) -> str:
     """The host of an address that has been parsed before, without a closing dot."""
-    return URL(address).hostname.rstrip(".")
+    parts = _PARSED.match(address)
+    return parts["host"].rstrip(".") if parts else ""
 
 
 def is_ip_address(host: str) -> bool:

@@ -1,5 +1,6 @@
 """Asking for a card. The API, the front, the admin and the commands all come through here."""
 
+import functools
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -101,7 +102,9 @@ def watch(link: Link, entry: Entry | None, max_age: float | None) -> Watch[Entry
             return True
         return seen.suffices(time.time(), max_age)
 
-    return Watch(publishing.topic_of(link.key), entry, lambda: entries.stored(link.key), is_final)
+    key = link.key
+    look = functools.partial(entries.stored, key)
+    return Watch(publishing.topic_of(key), entry, look, is_final, entries.decode)
 
 
 def refresh_wanted(most: int = 500) -> None:

@@ -87,6 +87,10 @@ def cached(key: str) -> Entry | None:
     return decode(current.cache().get(cache_key(key)))
 
 
+def encode(entry: Entry) -> bytes:
+    return msgspec.msgpack.encode(entry)
+
+
 def decode(value: bytes | None) -> Entry | None:
     try:
         return _decoder.decode(value) if value else None
@@ -98,8 +102,7 @@ def remember(key: str, entry: Entry) -> None:
     if entry.card.status == PENDING:
         return
     seconds = BUSY_SECONDS if entry.is_busy else entry.fresh_until - time.time() + STALE_SECONDS
-    value = msgspec.msgpack.encode(entry)
-    current.cache().put(cache_key(key), value, version=entry.version, seconds=seconds)
+    current.cache().put(cache_key(key), encode(entry), version=entry.version, seconds=seconds)
 
 
 def forget(keys: Iterable[str]) -> None:

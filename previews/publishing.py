@@ -24,9 +24,10 @@ def publish(card: Card, fields: Fields) -> bool:
     """False if the row has changed since it was read, in which case nothing is written."""
     if not card.write(**fields):
         return False
-    entries.remember(card.key, entries.entry_of(card))
+    entry = entries.entry_of(card)
+    entries.remember(card.key, entry)
     if card.status != entries.PENDING or not card.lease:
-        current.wakeups().publish(topic_of(card.key))
+        current.wakeups().publish(topic_of(card.key), entries.encode(entry))
     return True
 
 

@@ -1,8 +1,16 @@
 from celery import Celery, signals
+from django.conf import settings
 
 # Without the Django fix-up, which would close the database connection around every task.
 app = Celery("linkcard", fixups=[])
-app.config_from_object("django.conf:settings", namespace="CELERY")
+# A plain dict, because Celery looks dozens of settings up for every task.
+app.config_from_object(
+    {
+        name.removeprefix("CELERY_").lower(): getattr(settings, name)
+        for name in dir(settings)
+        if name.startswith("CELERY_")
+    }
+)
 app.set_default()
 
 

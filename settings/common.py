@@ -47,7 +47,9 @@ CELERY_BROKER_URL = _broker or "memory://"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"polling_interval": 0.01}
 if _broker:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "visibility_timeout": 120,
+        # Redelivery would cost two more round trips a task, and healing is quicker at it.
+        "ack_emulation": False,
+        "priority_steps": [0],
         "socket_timeout": 3,
         "socket_connect_timeout": 2,
         "socket_keepalive": True,

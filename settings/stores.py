@@ -34,8 +34,9 @@ def postgresql(name: str) -> Config:
         config: Config = environ.Env.db_url_config(address)
     except ValueError:
         env.refuse(name, "cannot be parsed; special characters in a password need %-escapes")
-    timeouts = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 30}
-    return config | PERSISTENT | {"OPTIONS": timeouts | config.get("OPTIONS", {})}
+    options = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 30}
+    options["prepare_threshold"] = 2  # Applies to backends.rows; the ORM never prepares.
+    return config | PERSISTENT | {"OPTIONS": options | config.get("OPTIONS", {})}
 
 
 def image_storage(folder: Path) -> Config:

@@ -37,6 +37,7 @@ class Command(BaseCommand):
             else:
                 sandbox.start("fetcher.extraction", "imaging.pipeline")
                 stack.callback(sandbox.stop)
+                background.ease_garbage_collection()
             os.environ.setdefault("C_FORCE_ROOT", "1")  # Its warning is about pickle, which is off.
             worker: Any = app.Worker(
                 pool_cls="threads",

@@ -1,0 +1,119 @@
+"""Reading and writing one row by its key, with SQL that is built once.
+
+A new card takes four such statements, and the ORM spends longer compiling each of them than the
+database spends running it. Values still pass through the model's fields.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import psycopg
+from django import db
+from django.db import models
+
+M = TypeVar("M", bound=models.Model)
+
+Connection = Any  # Django's wrapper, whose type differs by database.
+
+
+def select(model: type[M], key: str) -> M | None:
+    connection = db.connections["default"]
+    row = _execute(connection, _select_sql(model), [key]).fetchone()
+    if row is None:
+        return None
+    values = list(row)
+    for index, converter, column in _converters(model):
+        values[index] = converter(values[index], column, connection)
+    return model.from_db("default", _names(model), values)
+
+
+def insert(row: models.Model) -> bool:
+    """False if the key is taken."""
+    connection, model = db.connections["default"], type(row)
+    values = _prepared(connection, model, {name: getattr(row, name) for name in _names(model)})
+    if not _execute(connection, _insert_sql(model), values).rowcount:
+        return False
+    row._state.adding, row._state.db = False, "default"
+    return True
+
+
+def update(model: type[models.Model], key: str, version: int, fields: dict[str, Any]) -> bool:
+    """False unless the row exists and has this version."""
+    connection = db.connections["default"]
+    values = [*_prepared(connection, model, fields), key, version]
+    return bool(_execute(connection, _update_sql(model, tuple(fields)), values).rowcount)
+
+
+def _execute(connection: Connection, sql: str, values: Sequence[object]) -> Any:
+    if connection.vendor != "postgresql":
+        cursor = connection.cursor()
+        cursor.execute(sql, values)
+        return cursor
+    was_open = connection.connection is not None
+    try:
+        return _execute_prepared(connection, sql, values)
+    except (db.OperationalError, db.InterfaceError):
+        if connection.in_atomic_block or not was_open:
+            raise
+    # Cheaper than a health check before every use. None of these statements can apply twice.
+    connection.close()
+    return _execute_prepared(connection, sql, values)
+
+
+def _execute_prepared(connection: Connection, sql: str, values: Sequence[object]) -> Any:
+    if connection.connection is None:
+        connection.ensure_connection()
+    with connection.wrap_database_errors:
+        return psycopg.Cursor(connection.connection).execute(sql, values)
+
+
+def _prepared(
+    connection: Connection, model: type[models.Model], fields: dict[str, Any]
+) -> list[Any]:
+    by_name = _fields(model)
+    return [by_name[name].get_db_prep_save(value, connection) for name, value in fields.items()]
+
+
+@functools.cache
+def _fields(model: type[models.Model]) -> dict[str, Any]:
+    return {field.attname: field for field in model._meta.concrete_fields}
+
+
+@functools.cache
+def _names(model: type[models.Model]) -> list[str]:
+    return list(_fields(model))
+
+
+@functools.cache
+def _converters(model: type[models.Model]) -> list[tuple[int, Any, Any]]:
+    connection: Connection = db.connections["default"]
+    columns = [field.cached_col for field in _fields(model).values()]
+    return [
+        (index, converter, column)
+        for index, column in enumerate(columns)
+        for converter in connection.ops.get_db_converters(column)
+        + column.get_db_converters(connection)
+    ]
+
+
+@functools.cache
+def _select_sql(model: type[models.Model]) -> str:
+    return f'SELECT {_columns(model)} FROM "{model._meta.db_table}" WHERE "key" = %s'
+
+
+@functools.cache
+def _insert_sql(model: type[models.Model]) -> str:
+    slots = ", ".join(["%s"] * len(_names(model)))
+    table = model._meta.db_table
+    return f'INSERT INTO "{table}" ({_columns(model)}) VALUES ({slots}) ON CONFLICT DO NOTHING'
+
+
+@functools.cache
+def _update_sql(model: type[models.Model], names: tuple[str, ...]) -> str:
+    changes = ", ".join(f'"{_fields(model)[name].column}" = %s' for name in names)
+    return f'UPDATE "{model._meta.db_table}" SET {changes} WHERE "key" = %s AND "version" = %s'
+
+
+def _columns(model: type[models.Model]) -> str:
+    return ", ".join(f'"{field.column}"' for field in _fields(model).values())
