@@ -87,6 +87,11 @@ def domain_of(host: str) -> str:
     return domain or host
 
 
+def is_public_suffix(host: str) -> bool:
+    """Such as org, co.uk or github.io, but not an intranet's one-word host."""
+    return bool(_public_suffixes().publicsuffix(host, accept_unknown=False) == host)
+
+
 def host_and_parents(host: str) -> list[str]:
     """a.b.org, b.org, org."""
     if is_ip_address(host):

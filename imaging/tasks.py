@@ -2,7 +2,7 @@ from celery import shared_task
 
 from backends.tasks import SAVE_RETRIES, TrustedTask, drain
 from fetcher import receipt
-from imaging import saving, sweeping
+from imaging import purging, saving, sweeping
 
 
 @shared_task(name="save_image", base=TrustedTask, max_retries=SAVE_RETRIES)
@@ -13,3 +13,8 @@ def save_image(report: str, ticket: str) -> None:
 @shared_task(name="sweep_images", base=TrustedTask)
 def sweep_images() -> None:
     drain(sweeping.sweep)
+
+
+@shared_task(name="purge_cdn", base=TrustedTask)
+def purge_cdn() -> None:
+    drain(purging.run_next)

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class ModerationConfig(AppConfig):
@@ -7,7 +8,8 @@ class ModerationConfig(AppConfig):
     def ready(self) -> None:
         from backends import background
         from fetcher import dispatch
-        from moderation import changes, clearance
+        from moderation import changes, clearance, support_group
 
         background.register(changes.following)
         dispatch.register_veto(clearance.is_taken_down)
+        post_migrate.connect(support_group.ensure, sender=self)

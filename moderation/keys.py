@@ -5,11 +5,13 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from moderation import audit
 from moderation.changes import Mirror
-from moderation.models import Account, ApiKey, Scope
+from moderation.models import Account, Action, ApiKey, Scope, Via
 
 PREFIX = "lc_"
 SHOWN_CHARACTERS = 11
@@ -25,6 +27,10 @@ class Caller:
     scopes: frozenset[str]
     max_card_age: float | None
 
+    @property
+    def actor(self) -> audit.Actor:
+        return audit.Actor(f"{self.account} ({self.key_start}…)", Via.API)
+
 
 def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES) -> str:
     """Returns the key itself, which cannot be had again."""
@@ -38,10 +44,22 @@ def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES) -> str:
     return key
 
 
-def revoke(key: ApiKey) -> None:
+@transaction.atomic
+def issue(account: Account, scopes: Iterable[str], actor: audit.Actor) -> str:
+    """`create`, on the record."""
+    scopes = sorted(set(scopes))
+    key = create(account, scopes)
+    terms = f"Scopes: {', '.join(scopes)}. Fetches a minute: {account.fetches_per_minute}."
+    audit.record(actor, Action.CREATE_KEY, f"{key[:SHOWN_CHARACTERS]}… of {account}", terms)
+    return key
+
+
+@transaction.atomic
+def revoke(key: ApiKey, actor: audit.Actor) -> None:
     if key.revoked_at is None:
         key.revoked_at = timezone.now()
         key.save(update_fields=["revoked_at"])
+        audit.record(actor, Action.REVOKE_KEY, f"{key} of {key.account}")
 
 
 def presented(authorization: str, api_key: str) -> str:

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from moderation import keys
+from moderation import audit, keys
 from moderation.models import Account, Scope
 
 
@@ -18,7 +18,7 @@ def welcome() -> str:
         password = secrets.token_urlsafe(12)
         User.objects.create_superuser("admin", password=password)
         account, _ = Account.objects.get_or_create(name="default")
-        key = keys.create(account, Scope.values)
+        key = keys.issue(account, Scope.values, audit.shell_user())
     base = settings.LINKCARD_PUBLIC_URL
     return (
         "These are shown only once:\n"

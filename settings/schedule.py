@@ -4,6 +4,7 @@ from typing import Any
 
 SECONDS = {
     "refresh_wanted": 10,
+    "purge_cdn": 5,
     "sweep_cards": 120,
     "sweep_images": 120,
     "sweep_changes": 600,

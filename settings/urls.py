@@ -6,6 +6,7 @@ from settings import health
 urlpatterns = [
     path("", include("previews.urls")),
     path("", include("imaging.urls")),
+    path("", include("moderation.urls")),
     path("readyz", health.ready),
     path("admin/", admin.site.urls),
 ]

@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import hypothesis
 import pytest
+from django.db import connection
 from rest_framework.test import APIClient
 
 from backends import current, embedded
@@ -24,6 +25,13 @@ def _forget_process_state():
     namings.forget_known_icons()
     for primitive in (current.cache, current.counters, current.queues):
         primitive.cache_clear()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Tables are emptied between tests, which the audit trail refuses. Stacks keep the guard."""
+    with django_db_blocker.unblock(), connection.cursor() as cursor:
+        cursor.execute("DROP TRIGGER IF EXISTS audit_no_delete")
 
 
 @pytest.fixture

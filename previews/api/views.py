@@ -9,9 +9,10 @@ from rest_framework.serializers import Serializer
 from backends.counters import Limit
 from fetcher import links
 from fetcher.urls import InvalidURL
+from moderation import audit, targets
 from moderation.api.base import KeyedView
 from moderation.api.problems import Problem, problem_of
-from moderation.models import Scope
+from moderation.models import Action, Scope
 from previews import cards, presenting, text_links
 from previews.api.queries import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery
 from previews.cards import Answer, Terms
@@ -36,7 +37,10 @@ class CardView(KeyedView):
         terms = self.terms()
         if Scope.MODERATE not in self.caller.scopes:
             terms = terms._replace(limits=[*terms.limits, Limit(f"refresh:{link.key}", 1)])
-        return cards.refresh(link, terms)
+            return cards.refresh(link, terms)
+        answer = cards.refresh(link, terms)
+        audit.record(self.caller.actor, Action.REFRESH, targets.of_link(link.url))
+        return answer
 
     def respond_with(self, answer: Answer, query: dict[str, Any]) -> HttpResponseBase:
         def respond() -> Response:

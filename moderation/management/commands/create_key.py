@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from django.db import transaction
 
 from backends.commands import ServiceCommand
-from moderation import keys
+from moderation import audit, keys
 from moderation.models import Account, Scope
 
 
@@ -42,7 +42,7 @@ class Command(ServiceCommand):
                 )
                 raise CommandError(" ".join(causes)) from None
             account.save()
-            key = keys.create(account, options["scopes"])
+            key = keys.issue(account, options["scopes"], audit.shell_user())
         self.stdout.write(key)
 
 

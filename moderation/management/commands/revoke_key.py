@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from django.db.models import Q
 
 from backends.commands import ServiceCommand
-from moderation import keys
+from moderation import audit, keys
 from moderation.models import ApiKey
 
 
@@ -22,5 +22,5 @@ class Command(ServiceCommand):
             raise CommandError(
                 "Several keys start like that." if found else "There is no such key."
             )
-        keys.revoke(found[0])
+        keys.revoke(found[0], audit.shell_user())
         self.stdout.write(f"Revoked {found[0]}")

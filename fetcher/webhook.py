@@ -1,0 +1,27 @@
+"""Calls to an address from the operator's own settings, which the address policy does not bind.
+
+Never give it an address that a user or a page chose.
+"""
+
+from typing import Any
+
+import requests
+
+TIMEOUT_SECONDS = (3, 10)
+
+
+class Refused(Exception):
+    pass
+
+
+def post(url: str, body: dict[str, Any], token: str = "") -> None:
+    """Raises unless the answer is a success. Follows no redirect, and reads no answer's body."""
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    request = requests.Request("POST", url, json=body, headers=headers).prepare()
+    adapter = requests.adapters.HTTPAdapter()
+    try:
+        with adapter.send(request, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            if not 200 <= response.status_code < 300:
+                raise Refused(f"The webhook answered {response.status_code}.")
+    finally:
+        adapter.close()

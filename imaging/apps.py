@@ -1,0 +1,27 @@
+from django.apps import AppConfig
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.module_loading import import_string
+
+
+class ImagingConfig(AppConfig):
+    name = "imaging"
+    verbose_name = "Images"
+
+    def ready(self) -> None:
+        from imaging import addresses
+        from moderation import targets
+
+        targets.register_translator(addresses.source_at)
+        if settings.LINKCARD_PURGE_HOOK:
+            _check_purge_hook()
+
+
+def _check_purge_hook() -> None:
+    complaint = "LINKCARD_PURGE_HOOK must name a function, such as mysite.cdn.purge"
+    try:
+        hook = import_string(settings.LINKCARD_PURGE_HOOK)
+    except ImportError as error:
+        raise ImproperlyConfigured(f"{complaint}: {error}.") from None
+    if not callable(hook):
+        raise ImproperlyConfigured(f"{complaint}.")

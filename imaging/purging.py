@@ -1,0 +1,82 @@
+"""Telling a CDN which image addresses to drop. Work waits in a table, so none is lost."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from backends.batches import batched
+from fetcher import webhook
+from imaging import addresses, namings, selection
+from imaging.models import Image
+from moderation.models import Purge
+from moderation.targets import Target
+
+logger = logging.getLogger(__name__)
+
+IMAGES_A_CALL = 5  # With their six variants, as many addresses as the strictest CDNs take at once.
+TAKEDOWNS_A_SCAN = 100
+LEASE = timedelta(minutes=10)
+MAX_PAUSE_SECONDS = 3600
+
+
+def request(paths: Sequence[str]) -> None:
+    for batch in batched(paths, IMAGES_A_CALL):
+        Purge.request(paths=batch)
+
+
+def run_next() -> int:
+    """Do the next piece of work that is due. Returns 0 if there was none, or if it failed."""
+    if of_takedowns := _claim(TAKEDOWNS_A_SCAN, of_takedowns=True):
+        _expand(of_takedowns)
+        return len(of_takedowns)
+    return sum(map(_send, _claim(1, of_takedowns=False)))
+
+
+def _claim(most: int, *, of_takedowns: bool) -> list[Purge]:
+    now = timezone.now()
+    due = Purge.objects.filter(due_at__lte=now, takedown__isnull=not of_takedowns)
+    found = due.select_related("takedown").order_by("due_at")[:most]
+    return [purge for purge in found if due.filter(pk=purge.pk).update(due_at=now + LEASE)]
+
+
+def _expand(purges: list[Purge]) -> None:
+    targets = [Target.of(purge.takedown) for purge in purges if purge.takedown]
+    paths = list(_withheld_paths(targets))
+    with transaction.atomic():
+        request(paths)
+        Purge.objects.filter(pk__in=[purge.pk for purge in purges]).delete()
+
+
+def _withheld_paths(targets: list[Target]) -> Iterator[str]:
+    keys = {image.key for image in selection.images_within(targets)}
+    keys |= {naming.image_id for naming in selection.namings_within(targets)}
+    for batch in batched(keys):
+        for image in Image.objects.filter(key__in=batch).exclude(digest=""):
+            if namings.is_withheld(image):
+                yield image.path
+
+
+def _send(purge: Purge) -> bool:
+    try:
+        _tell_cdn([address for path in purge.paths for address in addresses.of_all_variants(path)])
+    except Exception as error:  # The hook is the operator's code.
+        seconds = min(5 * 2 ** min(purge.attempts, 10), MAX_PAUSE_SECONDS)
+        logger.warning("A CDN purge failed (%s); next try in %d s.", type(error).__name__, seconds)
+        Purge.objects.filter(pk=purge.pk).update(
+            attempts=purge.attempts + 1, due_at=timezone.now() + timedelta(seconds=seconds)
+        )
+        return False
+    purge.delete()
+    return True
+
+
+def _tell_cdn(urls: list[str]) -> None:
+    if settings.LINKCARD_PURGE_HOOK:
+        import_string(settings.LINKCARD_PURGE_HOOK)(urls)
+    if settings.LINKCARD_PURGE_URL:
+        webhook.post(settings.LINKCARD_PURGE_URL, {"urls": urls}, settings.LINKCARD_PURGE_TOKEN)

@@ -1,0 +1,68 @@
+"""The audit trail: who did what, when and why."""
+
+import os
+import pwd
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from fetcher.extraction import clean_text
+from fetcher.links import digest
+from moderation.models import Action, AuditEntry, Via
+from moderation.targets import Target
+
+MAX_NOTE = 2000
+
+
+class Actor(NamedTuple):
+    name: str
+    via: Via
+
+
+def staff_member(request: HttpRequest) -> Actor:
+    return Actor(request.user.get_username(), Via.ADMIN)
+
+
+def shell_user() -> Actor:
+    try:
+        return Actor(pwd.getpwuid(os.getuid()).pw_name, Via.COMMAND)
+    except KeyError:  # Containers often run under a number without a name.
+        return Actor(f"uid {os.getuid()}", Via.COMMAND)
+
+
+def record(
+    actor: Actor, action: Action, subject: Target | str, note: str = "", *, kind: str = ""
+) -> None:
+    """Call it in the transaction that acts. An erasure finds only addresses given as targets."""
+    if isinstance(subject, Target):
+        about = _hashes(subject) | {"subject": subject.value}
+    else:
+        about = {"subject": subject, "fingerprint": digest(subject)}
+    _append(actor, action, note, kind=kind, **about)
+
+
+def record_erasure(actor: Actor, target: Target, note: str = "") -> None:
+    """Leaves only hashes of the target, here and in every earlier entry."""
+    _append(actor, Action.ERASE, note, **_hashes(target))
+    for entry_id in naming(target):
+        AuditEntry.objects.filter(id=entry_id).update(subject="", note="")
+
+
+def naming(target: Target) -> list[int]:
+    """The entries that spell out an address within the target."""
+    rows = of_site(target.domain).exclude(subject="").values_list("id", "reach", "subject")
+    return [pk for pk, reach, value in rows.iterator() if target.includes(Target(reach, value))]
+
+
+def of_site(domain: str) -> QuerySet[AuditEntry]:
+    return AuditEntry.objects.filter(site=digest(domain))
+
+
+def _hashes(target: Target) -> dict[str, str]:
+    return {"reach": target.reach, "fingerprint": target.fingerprint, "site": digest(target.domain)}
+
+
+def _append(actor: Actor, action: Action, note: str, **about: str) -> None:
+    note = clean_text(note, MAX_NOTE) or ""
+    AuditEntry.objects.create(actor=actor.name, via=actor.via, action=action, note=note, **about)

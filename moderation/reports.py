@@ -1,0 +1,55 @@
+"""Users' reports, from the client that passes them on to the decision that closes them."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from backends.counters import Limit
+from backends.leases import new_token
+from fetcher.links import digest
+from moderation import audit, quotas, targets
+from moderation.models import Account, Action, Report
+from moderation.spots import spots_of
+from moderation.targets import Target
+
+PER_MINUTE = 120
+PER_MINUTE_AND_USER = 10
+
+
+def file(link: Target, reason: str, account: Account, end_user: str = "") -> Report:
+    """Raises `RateLimited`, so that nobody can bury the queue."""
+    limits = [Limit(f"reports:{account.pk}", PER_MINUTE)]
+    if end_user := end_user.strip():
+        limits.append(Limit(f"reports:{account.pk}:{digest(end_user)}", PER_MINUTE_AND_USER))
+    quotas.charge(limits, new_token(), "Too many reports were sent in the last minute.")
+    return Report.objects.create(
+        url=link.value,
+        fingerprint=link.fingerprint,
+        domain=link.domain,
+        reason=reason,
+        account=account,
+    )
+
+
+def waiting() -> QuerySet[Report]:
+    return Report.objects.filter(state=Report.State.OPEN)
+
+
+def uphold(target: Target) -> None:
+    """Close the reports that a takedown of the target answers."""
+    covered = targets.matcher([target])
+    rows = waiting().filter(domain=target.domain).values_list("id", "url")
+    answered = [pk for pk, url in rows if covered.find(spots_of(url))]
+    Report.objects.filter(id__in=answered).update(state=Report.State.TAKEN_DOWN)
+
+
+@transaction.atomic
+def dismiss(reports: Iterable[Report], actor: audit.Actor) -> int:
+    """Returns how many of them were still waiting."""
+    dismissed = 0
+    for report in reports:
+        if waiting().filter(id=report.id).update(state=Report.State.DISMISSED):
+            audit.record(actor, Action.DISMISS, targets.of_link(report.url))
+            dismissed += 1
+    return dismissed

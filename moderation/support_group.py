@@ -1,0 +1,45 @@
+"""The ready-made group for staff who moderate, and who manage neither keys nor users."""
+
+from typing import Any
+
+from django.apps import apps as installed
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission
+from django.db import connections
+from django.db.models import Q
+
+NAME = "Support"
+
+EVERYTHING = ("view", "add", "change", "delete")
+
+# An app's label, alone or with a model's name, and what the group may do there.
+ALLOWED = {
+    "previews.card": ("view", "change"),
+    "previews.override": EVERYTHING,
+    "previews.domainhealth": ("view",),
+    "imaging.image": ("view",),
+    "moderation.takedown": ("view", "add", "change"),
+    "moderation.report": ("view", "change"),
+    "moderation.domainrule": EVERYTHING,
+    "moderation.auditentry": ("view",),
+    "shortlinks": ("view", "change"),
+}
+
+
+def ensure(using: str = "default", **kwargs: Any) -> None:
+    """After each migration. It only adds, so what an operator has granted stays."""
+    if Group._meta.db_table not in connections[using].introspection.table_names():
+        return
+    wanted = Q()
+    for place, verbs in ALLOWED.items():
+        app, _, model = place.partition(".")
+        wanted |= Q(content_type__app_label=app, codename__regex=_codenames(verbs, model))
+    for app in {place.partition(".")[0] for place in ALLOWED}:
+        # Django makes them after migrating too, but for some apps only after this runs.
+        create_permissions(installed.get_app_config(app), verbosity=0, using=using)
+    group, _ = Group.objects.using(using).get_or_create(name=NAME)
+    group.permissions.add(*Permission.objects.using(using).filter(wanted))
+
+
+def _codenames(verbs: tuple[str, ...], model: str) -> str:
+    return f"^({'|'.join(verbs)})_{model or '.+'}$"

@@ -1,0 +1,68 @@
+"""Taking down and restoring. The API, the admin and the commands all come through here."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from fetcher.extraction import clean_text
+from moderation import audit, blocklist, reports
+from moderation.models import Action, Category, FeedLock, Purge, Takedown, TakedownEvent
+from moderation.targets import Target
+
+
+class InvalidNote(ValueError):
+    """The message names the cause."""
+
+
+@transaction.atomic
+def take_down(target: Target, note: str, actor: audit.Actor, category: str = "") -> Takedown:
+    """Repeating it gives the same takedown, whose category a repeat may correct."""
+    note = checked_note(note)
+    FeedLock.hold()
+    takedown = in_force(target).first() or Takedown(
+        reach=target.reach, target=target.value, fingerprint=target.fingerprint, note=note
+    )
+    if takedown.pk is None or category not in ("", takedown.category):
+        takedown.category = category or Category.OTHER
+        takedown.save()
+        takedown.events.create(action=TakedownEvent.Action.TAKEN_DOWN)
+        why = f"{takedown.get_category_display()}: {note}"
+        audit.record(actor, Action.TAKE_DOWN, target, why)
+        Purge.request(takedown=takedown)
+    reports.uphold(target)
+    return takedown
+
+
+@transaction.atomic
+def restore(takedown: Takedown, actor: audit.Actor, note: str = "") -> bool:
+    """False if it had been restored already."""
+    FeedLock.hold()
+    takedown.refresh_from_db()
+    if takedown.restored_at:
+        return False
+    takedown.restored_at = timezone.now()
+    takedown.save(update_fields=["restored_at"])
+    takedown.events.create(action=TakedownEvent.Action.RESTORED)
+    audit.record(actor, Action.RESTORE, Target.of(takedown), note)
+    return True
+
+
+def in_force(target: Target) -> QuerySet[Takedown]:
+    """The takedown of exactly this target, in any spelling."""
+    same = Takedown.objects.filter(reach=target.reach, fingerprint=target.fingerprint)
+    return same.filter(restored_at=None)
+
+
+def covering(spots: Iterable[str]) -> QuerySet[Takedown]:
+    ids = {block.takedown_id for block in blocklist.current().matches(spots)}
+    return Takedown.objects.filter(id__in=ids, restored_at=None).order_by("id")
+
+
+def checked_note(note: str) -> str:
+    if len(note) > audit.MAX_NOTE:
+        raise InvalidNote(f"The note is longer than {audit.MAX_NOTE:,} characters.")
+    if cleaned := clean_text(note, audit.MAX_NOTE):
+        return cleaned
+    raise InvalidNote("A takedown needs a note that says why.")

@@ -1,0 +1,124 @@
+"""What staff aim at (a link, a prefix or a site), from the text that they type or paste."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from fetcher import links, urls
+from fetcher.urls import InvalidURL
+from moderation.blocklist import Block, Blocklist
+from moderation.models import Reach, Takedown
+from moderation.spots import spot_of
+
+# Mail programs and chats wrap a link; security teams write hxxp://example[.]org.
+_WRAPPED = re.compile(r"""<(.+)>|"(.+)"|'(.+)'|“(.+)”|`(.+)`|\((.+)\)""")
+_DEFANGED = re.compile(r"\[([.:]|://)\]")
+_HXXP = re.compile(r"^hxxp(?=s?://)", re.IGNORECASE)
+_WILDCARD = re.compile(r"^((?:https?://)?)\*?\.", re.IGNORECASE)
+_SCHEME = re.compile(r"[a-z]+://", re.IGNORECASE)
+_HOST = re.compile(r"[a-z0-9_.-]+|\[[0-9a-f:]+\]")
+
+Translator = Callable[[str], str | None]
+
+_translators: list[Translator] = []
+
+
+class Target(NamedTuple):
+    reach: str
+    value: str  # The standard form of the URL or prefix, or the host.
+
+    def __str__(self) -> str:
+        return f"{self.value}*" if self.reach == Reach.PREFIX else self.value
+
+    @classmethod
+    def of(cls, takedown: Takedown) -> "Target":
+        return cls(takedown.reach, takedown.target)
+
+    @property
+    def host(self) -> str:
+        return self.value if self.reach == Reach.DOMAIN else urls.host_of(self.value)
+
+    @property
+    def domain(self) -> str:
+        return urls.domain_of(self.host)
+
+    @property
+    def spot(self) -> str:
+        return f"{self.value}/" if self.reach == Reach.DOMAIN else spot_of(self.value)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash that all spellings share."""
+        return links.digest(self.value if self.reach == Reach.DOMAIN else self.spot)
+
+    def covers(self, spots: Iterable[str]) -> bool:
+        return matcher([self]).find(spots) is not None
+
+    def includes(self, other: "Target") -> bool:
+        widths = Reach.values
+        return widths.index(other.reach) <= widths.index(self.reach) and self.covers([other.spot])
+
+
+def register_translator(translator: Translator) -> None:
+    """`translator` gives the outside address that one of our own stands for, or None."""
+    _translators.append(translator)
+
+
+def parse(reach: str, text: str) -> Target:
+    """Raises `InvalidURL`."""
+    if reach == Reach.DOMAIN:
+        return Target(Reach.DOMAIN.value, _site(text))
+    address = urls.parse_typed(tidy(text)).href
+    if "*" in urls.host_of(address):
+        raise InvalidURL("A host with * is no link. Give it as a domain, which covers subdomains.")
+    if reach == Reach.PREFIX:
+        return Target(Reach.PREFIX.value, re.split("[?#]", address)[0].rstrip("*"))
+    return of_link(next(filter(None, (each(address) for each in _translators)), address))
+
+
+def of_link(address: str) -> Target:
+    """For an address that has been parsed before."""
+    return Target(Reach.URL.value, links.link_to(address).url)
+
+
+def parse_host(text: str) -> str:
+    """The host in "Example.org", "*.example.org", "bücher.example" or a whole URL."""
+    text = _WILDCARD.sub(r"\1", tidy(text))
+    if not text:
+        raise InvalidURL("The domain is missing.")
+    if re.fullmatch(r"[0-9a-fA-F]*(:[0-9a-fA-F]*){2,7}", text):
+        text = f"[{text}]"
+    host = urls.parse_typed(text if _SCHEME.match(text) else f"http://{text}").hostname.rstrip(".")
+    if not _HOST.fullmatch(host):
+        raise InvalidURL("Give one domain, such as example.org.")
+    return host
+
+
+def tidy(text: str) -> str:
+    text = text.strip()
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = next(filter(None, wrapped.groups())).strip()
+    text = _HXXP.sub("http", _DEFANGED.sub(r"\1", text, count=8))
+    return text.encode(errors="replace").decode()
+
+
+def matcher(targets: Iterable[Target]) -> Blocklist:
+    """Matches exactly what takedowns of these targets would."""
+    return Blocklist(Block(0, target.reach, target.value, "") for target in targets)
+
+
+def mentioning(targets: Iterable[Target], *fields: str) -> Q:
+    """Narrows a scan to the rows that `matcher` could match."""
+    hosts = {target.host for target in targets}
+    return Q(
+        *((f"{field}__icontains", host) for host in hosts for field in fields), _connector="OR"
+    )
+
+
+def _site(text: str) -> str:
+    host = parse_host(text)
+    if urls.is_public_suffix(host):
+        raise InvalidURL(f"{host} is shared by many unrelated sites. Name one: example.{host}.")
+    return host
