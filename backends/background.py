@@ -1,6 +1,5 @@
 """What runs beside a trusted process's own work. Apps register it when they are ready."""
 
-import gc
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -8,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from django import db
 
-from backends import database
+from backends import database, tuning
 from backends.outages import Unavailable
 
 logger = logging.getLogger(__name__)
@@ -29,14 +28,8 @@ def running() -> Iterator[None]:
     with ExitStack() as started:
         for service in _services:
             started.enter_context(service())
-        ease_garbage_collection()
+        tuning.ease_garbage_collection()
         yield
-
-
-def ease_garbage_collection() -> None:
-    """What start-up made is here to stay, and requests leave few cycles: look less, and at less."""
-    gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @contextmanager

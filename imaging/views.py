@@ -5,7 +5,7 @@ from typing import Literal
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import conditional_page, require_safe
 
 from backends import holding
 from backends.outages import Unavailable
@@ -29,6 +29,7 @@ class _Wanted:
 
 
 @require_safe
+@conditional_page
 def serve(
     request: HttpRequest, key: str, extension: Literal["webp", "jpg"], digest: str = ""
 ) -> HttpResponseBase:

@@ -13,8 +13,9 @@ from backends.outages import Unavailable
 from backends.threads import SharedQueries
 from backends.waiting import waiters
 from fetcher import links
-from moderation import changes, keys, quotas
+from moderation import blocklist, changes, keys, quotas
 from moderation.models import Takedown
+from moderation.spots import spots_of
 from previews import aliases, cards, demand, entries, presenting, publishing
 from previews.api.queries import DEFAULT_WAIT, MAX_WAIT
 from previews.api.views import RETRY_SECONDS
@@ -72,6 +73,8 @@ async def answer(scope: Scope) -> Reply | None:
 
 async def _miss(query: _Query, terms: cards.Terms, outdated: Entry | None) -> Reply | None:
     link = query.link
+    if blocklist.find(spots_of(link.url)):  # Needs no database, which may be down.
+        return _reply(link, None, "hit")
     entry: Entry | None = waiters.latest(publishing.topic_of(link.key))
     if entry is None or not entry.is_busy:
         try:

@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces, Loops
 
+from backends import tuning
 from backends.commands import ServiceCommand
 from settings import data_folder, first_start
 
@@ -41,6 +42,7 @@ class Command(ServiceCommand):
             self.stdout.write(first_start.welcome(), ending="")
         self.stdout.write(f"Linkcard is listening on {address}")
         self.stdout.flush()
+        tuning.allow_many_connections()
         db.connections.close_all()  # The workers are forked, and must not share one.
         _server(host, port, workers).serve()
 

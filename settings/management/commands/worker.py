@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from backends import background, schema
+from backends import background, schema, tuning
 from fetcher import sandbox
 from settings import metrics
 from settings.celery import app
@@ -37,7 +37,7 @@ class Command(BaseCommand):
             else:
                 sandbox.start("fetcher.extraction", "imaging.pipeline")
                 stack.callback(sandbox.stop)
-                background.ease_garbage_collection()
+                tuning.ease_garbage_collection()
             os.environ.setdefault("C_FORCE_ROOT", "1")  # Its warning is about pickle, which is off.
             worker: Any = app.Worker(
                 pool_cls="threads",
