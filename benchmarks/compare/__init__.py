@@ -1,0 +1,1 @@
+"""Linkcard beside its baselines, in one run. Start it with scripts/benchmark."""

@@ -1,0 +1,66 @@
+"""What the rows share. Each part starts when a row first needs it."""
+
+from contextlib import ExitStack
+from functools import cached_property
+
+from benchmarks.compare import load, seeds, sites
+from benchmarks.compare.services import iframely, linkcard, synapse
+
+
+class Bench(ExitStack):
+    def __init__(self, *, is_quick, has_peers, profiler):
+        super().__init__()
+        self.is_quick = is_quick
+        self.has_peers = has_peers
+        self.profiler = profiler
+        self.rounds = self.size(3, quick=1)
+        self.spread = self.size(100_000, quick=30_000)
+
+    def size(self, full, *, quick):
+        return quick if self.is_quick else full
+
+    @cached_property
+    def linkcard(self):
+        service = self.enter_context(linkcard.running(self.profiler))
+        pids = {role: pids for role, pids in service.pids().items() if role != "postgres"}
+        print(f"  Linkcard's processes: {pids}")
+        return service
+
+    @cached_property
+    def peers(self):
+        wanted = (iframely, synapse) if self.has_peers else ()
+        return [self.enter_context(peer.running()) for peer in wanted]
+
+    @property
+    def previewers(self):
+        return [self.linkcard, *self.peers]
+
+    @cached_property
+    def site(self):
+        return self.enter_context(sites.FastSite())
+
+    @cached_property
+    def model(self):
+        """An illustrated article whose card we have made, and which seeded cards copy."""
+        article = next(sites.new_articles(self.site, photo_share=1))
+        self.fetch(self.linkcard, [article])
+        return article
+
+    @cached_property
+    def cached_cards(self):
+        """Questions about `spread` seeded cards, which are in the table and in Redis."""
+        self.linkcard.call("copy_card", self.model.url, 0, self.spread)
+        self.linkcard.call("cache_cards", self.spread)
+        return self.questions_about_seeds(range(self.spread))
+
+    def questions_about_seeds(self, numbers):
+        title = self.model.title
+        return [self.linkcard.question(seeds.Seed(seeds.url_of(each), title)) for each in numbers]
+
+    def fetch(self, service, articles):
+        """Has the service make these cards, and gives the questions that ask for them again."""
+        questions = list(map(service.question, articles))
+        errors = load.closed(service.endpoint, questions, at_once=8).errors
+        if errors:
+            raise RuntimeError(f"{service.name} got {errors} of {len(questions)} cards wrong.")
+        return questions

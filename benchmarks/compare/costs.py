@@ -1,0 +1,47 @@
+"""What a load costs a service."""
+
+from benchmarks.compare.load import Outcome
+
+STORES = ("redis", "postgres")  # Reported beside a service's own CPU, not within it.
+
+
+class Cost:
+    def __init__(self, outcome: Outcome, cpu_seconds: dict[str, float]):
+        self.outcome = outcome
+        self.by_role = {
+            role: spent * 1e6 / outcome.operations for role, spent in cpu_seconds.items()
+        }
+
+    @property
+    def microseconds(self):
+        return sum(spent for role, spent in self.by_role.items() if role not in STORES)
+
+    def as_dict(self):
+        totals = {"rate": self.outcome.rate, "cpu_us": self.microseconds}
+        return self.outcome._asdict() | totals | {"cpu_us_by_role": self.by_role}
+
+
+def measure(service, run):
+    """All CPU that the service uses while `run()` loads it. Idle work is not taken off."""
+    with service.observed():
+        before = service.cpu_seconds()
+        outcome = run()
+        after = service.cpu_seconds()
+    return Cost(outcome, {role: after[role] - before[role] for role in after})
+
+
+def in_turns(runs, rounds):
+    """Each service's median round, with the errors of all. `runs` maps services to loads.
+
+    They take turns, after a round to warm up, so that a change in the machine's speed hits all.
+    """
+    for run in runs.values():
+        run()
+    turns = [{each.name: measure(each, run) for each, run in runs.items()} for _ in range(rounds)]
+    return {name: _median([turn[name] for turn in turns]) for name in turns[0]}
+
+
+def _median(costs):
+    middle = sorted(costs, key=lambda cost: cost.microseconds)[len(costs) // 2]
+    middle.outcome = middle.outcome._replace(errors=sum(cost.outcome.errors for cost in costs))
+    return middle

@@ -1,0 +1,107 @@
+"""Seeding and timing that need the service's own code. Run through `Linkcard.call`."""
+
+import copy
+import time
+
+from django.db import connection, transaction
+
+from benchmarks.compare import seeds
+from fetcher import links
+from imaging.models import Naming
+from moderation.models import Reach, Takedown
+from moderation.spots import spot_of
+from previews import cards, entries, saving, sweeping
+from previews.models import Card
+
+TAKEDOWNS_OF_EACH_REACH = 200
+
+
+def take_down_some():
+    """Links and prefixes on the seeded cards' own sites, and whole other sites."""
+    with transaction.atomic():
+        for number in range(TAKEDOWNS_OF_EACH_REACH):
+            targets = {
+                Reach.URL: f"https://{seeds.host_of(number)}/withdrawn",
+                Reach.PREFIX: f"https://{seeds.host_of(number * 7)}/forum/",
+                Reach.DOMAIN: f"scam{number}.example",
+            }
+            for reach, target in targets.items():
+                Takedown.objects.create(reach=reach, target=target, note="Benchmark")
+
+
+def copy_card(model_url, start, stop):
+    """Copies a card's row, and its naming of its image, to the seeded addresses."""
+    key = links.parse_link(model_url).key
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL work_mem = '256MB'")
+        cursor.execute(
+            "CREATE TEMPORARY TABLE seed (key text, url text, domain text) ON COMMIT DROP"
+        )
+        with cursor.copy("COPY seed FROM STDIN") as rows:
+            for number in range(start, stop):
+                url = seeds.url_of(number)
+                rows.write_row((links.digest(url), url, seeds.host_of(number).removeprefix("www.")))
+        own = {"key": "seed.key", "url_key": "seed.key", "url": "seed.url", "address": "seed.url"}
+        own |= {"domain": "seed.domain", "visited": "jsonb_build_array(seed.url)"}
+        _multiply(cursor, Card, own | {"checked_at": "clock_timestamp()"}, "key", key)
+        own = {"namer": "seed.key", "domain": "seed.domain"}
+        own["spots"] = "jsonb_build_array(split_part(seed.url, '://', 2))"
+        _multiply(cursor, Naming, own, "namer", key)
+    _settle(Card, Naming)
+
+
+def cache_cards(count):
+    """Puts the first seeded cards in the cache."""
+    model = entries.stored(links.digest(seeds.url_of(0)))
+    for url in map(seeds.url_of, range(count)):
+        entry = copy.copy(model)
+        entry.card.url = entry.card.final_url = url
+        entry.spots = [spot_of(url)]
+        entries.remember(links.digest(url), entry)
+
+
+def drop_unseeded_cards():
+    with connection.cursor() as cursor:
+        table = Card._meta.db_table
+        cursor.execute(f"DELETE FROM {table} WHERE url NOT LIKE %s", [seeds.SITE_PATTERN])
+    _settle(Card)
+
+
+def time_beat_batches(rounds, among):
+    """Seconds to heal, renew and sweep one batch of cards from all over the table, each round."""
+    return [
+        _time_beat_batch(range(first, among, among // sweeping.BATCH)) for first in range(rounds)
+    ]
+
+
+def _time_beat_batch(numbers):
+    keys = [links.digest(seeds.url_of(number)) for number in numbers]
+    long_ago = "2001-01-01T00:00Z"
+    with transaction.atomic():  # Hides the old cards from the real beat, and brings them back.
+        Card.objects.filter(key__in=keys).update(checked_at=long_ago, fresh_until=long_ago)
+        started = time.perf_counter()
+        saving.heal()
+        cards.refresh_wanted()
+        swept = sweeping.sweep()
+        seconds = time.perf_counter() - started
+        transaction.set_rollback(True)
+    assert swept == sweeping.BATCH, f"Only {swept} cards were swept."
+    return seconds
+
+
+def _multiply(cursor, model, own_values, column, value):
+    """One copy of the row whose `column` is `value` for each row of `seed`."""
+    fields = [field for field in model._meta.concrete_fields if not field.db_returning]
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    values = ", ".join(own_values.get(each.column, f'model."{each.column}"') for each in fields)
+    table = model._meta.db_table
+    source = f"{table} AS model, seed WHERE model.{column} = %s"
+    cursor.execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {source}", [value])
+
+
+def _settle(*models):
+    """Does now what PostgreSQL would otherwise do during a measurement."""
+    with connection.cursor() as cursor:
+        for model in models:
+            cursor.execute(f"VACUUM ANALYZE {model._meta.db_table}")
+        cursor.execute("CHECKPOINT")

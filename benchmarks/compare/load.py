@@ -1,0 +1,94 @@
+"""Loads in which every answer is checked. A question is a target and a test of its response."""
+
+import asyncio
+import itertools
+import math
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import uvloop
+
+from benchmarks.compare.client import Connections, Response
+
+
+class Question(NamedTuple):
+    target: str
+    is_right: Callable[[Response], bool]
+
+
+class Outcome(NamedTuple):
+    operations: int
+    errors: int
+    seconds: float
+    p50_ms: float
+    p95_ms: float
+    p99_ms: float
+
+    @property
+    def rate(self):
+        return self.operations / self.seconds
+
+
+def closed(endpoint, questions, *, at_once, seconds=math.inf):
+    """`at_once` clients, each asking again as soon as it has an answer."""
+    questions = iter(questions)
+
+    async def keep_asking(asker):
+        while time.perf_counter() - asker.started < seconds and (asked := next(questions, None)):
+            await asker.ask(asked, time.perf_counter())
+
+    async def run():
+        with closing(_Asker(Connections(endpoint))) as asker:
+            await asyncio.gather(*(keep_asking(asker) for _ in range(at_once)))
+        return asker.outcome()
+
+    return uvloop.run(run())
+
+
+async def paced(endpoint, questions, *, rate, count):
+    """An open loop: latency counts from when a request was due, however late it went out."""
+    with closing(_Asker(Connections(endpoint))) as asker:
+        async with asyncio.TaskGroup() as group:
+            for number, question in enumerate(itertools.islice(questions, count)):
+                due = asker.started + number / rate
+                while (early := due - time.perf_counter()) > 0:
+                    await asyncio.sleep(max(early, 0.001))  # The loop's timers are no finer.
+                group.create_task(asker.ask(question, due))
+    return asker.outcome()
+
+
+def together(*paced_loads):
+    async def run():
+        return await asyncio.gather(*paced_loads)
+
+    return uvloop.run(run())
+
+
+@dataclass
+class _Asker:
+    connections: Connections
+    started: float = field(default_factory=time.perf_counter)
+    latencies: list[float] = field(default_factory=list)
+    errors: int = 0
+
+    async def ask(self, question, due):
+        try:
+            response = await self.connections.get(question.target)
+            failure = None if question.is_right(response) else (response.status, response.body)
+        except (OSError, EOFError, ValueError, LookupError) as error:
+            failure = error
+        self.latencies.append(time.perf_counter() - due)
+        if failure and not self.errors:
+            print(f"  First wrong answer, to {question.target}: {failure!r:.500}")
+        self.errors += bool(failure)
+
+    def close(self):
+        self.connections.close()
+
+    def outcome(self):
+        ranked = sorted(self.latencies)
+        marks = (ranked[math.ceil(len(ranked) * share) - 1] * 1000 for share in (0.5, 0.95, 0.99))
+        return Outcome(len(ranked), self.errors, time.perf_counter() - self.started, *marks)

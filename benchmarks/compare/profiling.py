@@ -1,0 +1,64 @@
+"""Samples the Python stacks of one role with py-spy, while it is measured."""
+
+import signal
+import subprocess
+import tempfile
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.compare.services import TOOLS
+from tests.support.processes import ROOT
+
+FOLDER = ROOT / "build/profiles"
+RECORD = [TOOLS / "py-spy/bin/py-spy", "record", "--format=raw", "--function", "--nonblocking"]
+SHOWN = 25
+
+
+class Profiler:
+    """Does nothing without a role."""
+
+    def __init__(self, role):
+        self._role = role
+        self._stacks = Counter()
+
+    @contextmanager
+    def watching(self, pids_by_role):
+        pids = pids_by_role.get(self._role, [])
+        with tempfile.TemporaryDirectory() as folder:
+            spies = [_spy(pid, Path(folder, str(pid))) for pid in pids]
+            try:
+                yield
+            finally:
+                for spy in spies:
+                    spy.send_signal(signal.SIGINT)
+                    spy.wait()
+            for path in Path(folder).iterdir():
+                for line in path.read_text().splitlines():
+                    stack, _, samples = line.rpartition(" ")
+                    self._stacks[stack] += int(samples)
+
+    def report(self, row):
+        """Prints where the samples fell, and saves them as folded stacks for a flame graph."""
+        stacks, self._stacks = self._stacks, Counter()
+        if not stacks:
+            return
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        path = FOLDER / f"{row}-{self._role}.folded"
+        path.write_text("".join(f"{stack} {samples}\n" for stack, samples in stacks.items()))
+        own, within = Counter(), Counter()
+        for stack, samples in stacks.items():
+            frames = stack.split(";")
+            own[frames[-1]] += samples
+            within.update(dict.fromkeys(frames, samples))
+        print(f"  {stacks.total()} samples of {self._role}, in {path.relative_to(ROOT)}")
+        for title, counts in (("In the function itself", own), ("With what it calls", within)):
+            print(f"  {title}:")
+            for frame, samples in counts.most_common(SHOWN):
+                print(f"    {samples / stacks.total():6.1%}  {frame}")
+
+
+def _spy(pid, output):
+    # Only threads that hold the interpreter's lock: the others mostly wait.
+    command = [*RECORD, "--gil", "--rate=250", f"--pid={pid}", f"--output={output}"]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL)

@@ -1,0 +1,95 @@
+"""Results as text: for the terminal, and as tables for the documentation."""
+
+from benchmarks.compare.costs import STORES
+from benchmarks.tables import number, table
+
+VERDICTS = {True: "met", False: "**missed**", None: ""}
+
+
+def lines_of(row):
+    if "failure" in row:
+        yield f"  FAILED: {row['failure']}"
+    for figure in row.get("figures", ()):
+        what, value, baselines, target, verdict = _cells(figure)
+        parts = [f"{what}: {value}", baselines, target and f"target {target}", verdict.strip("*")]
+        yield "  " + " | ".join(filter(None, parts))
+    for name, cost in row.get("costs", {}).items():
+        rate, p50, p99, own, roles, *stores, errors = _cost_cells(cost)
+        beside = ", ".join(
+            f"{store} {spent}" for store, spent in zip(STORES, stores, strict=True) if spent
+        )
+        yield (
+            f"    {name:9}{rate}/s, p50 {p50} ms, p99 {p99} ms, {errors} errors; CPU {own} µs"
+            + (f" ({roles})" if roles else "")
+            + (f"; {beside}" if beside else "")
+        )
+    for name, fact in row.get("facts", {}).items():
+        yield f"    {name}: {_listed(fact) if isinstance(fact, dict) else number(fact)}"
+
+
+def sections(results):
+    rows = results["rows"].values()
+    figures = [cells for row in rows for cells in _figure_lines(row)]
+    costs = [
+        ["" if position else row["title"], name, *_cost_cells(cost)]
+        for row in rows
+        for position, (name, cost) in enumerate(row.get("costs", {}).items())
+    ]
+    figure_head = ["Work", "Figure", "Linkcard", "Baselines (our ratio)", "Target", ""]
+    cost_head = ["Work", "Service", "Per second", "p50 ms", "p99 ms", "CPU µs", "By role"]
+    return {
+        "setting": _setting(results),
+        "figures": table(figure_head, figures),
+        "costs": table([*cost_head, "Redis µs", "PostgreSQL µs", "Errors"], costs),
+    }
+
+
+def _setting(results):
+    text = f"Measured on {results['machine']}, with {results['versions']}."
+    if rough := [name for name, row in results["rows"].items() if row["is_rough"]]:
+        text += f" Shortened or profiled, and so only rough: {', '.join(rough)}."
+    return text
+
+
+def _figure_lines(row):
+    if "failure" in row:
+        yield [row["title"], "The row failed.", "", "", "", VERDICTS[False]]
+    for position, figure in enumerate(row.get("figures", ())):
+        yield ["" if position else row["title"], *_cells(figure)]
+
+
+def _cells(figure):
+    value, unit = figure["value"], figure["unit"]
+    baselines = [
+        f"{name} {_amount(theirs, unit)}" + (f" ({number(value / theirs)}×)" if theirs > 0 else "")
+        for name, theirs in figure["baselines"].items()
+    ]
+    target = _target(figure["target"], unit) if figure["target"] else ""
+    verdict = VERDICTS[figure["is_met"]]
+    return figure["what"], _amount(value, unit), ", ".join(baselines), target, verdict
+
+
+def _target(target, unit):
+    limit, times = target["limit"], target["times"]
+    bound = f"{number(limit)}× {times}" if times else _amount(limit, unit)
+    return f"{'≥' if target['is_floor'] else '≤'} {bound}"
+
+
+def _cost_cells(cost):
+    by_role = cost["cpu_us_by_role"]
+    # Roles that only idled would bury the others.
+    ours = {r: us for r, us in by_role.items() if r not in STORES and us >= cost["cpu_us"] / 100}
+    return [
+        *(number(cost[name]) for name in ("rate", "p50_ms", "p99_ms", "cpu_us")),
+        "" if "server" in ours else _listed(ours),
+        *(number(by_role[store]) if store in by_role else "" for store in STORES),
+        number(cost["errors"]),
+    ]
+
+
+def _amount(value, unit):
+    return f"{number(value)}{'' if unit.startswith('/') else ' '}{unit}".strip()
+
+
+def _listed(values):
+    return ", ".join(f"{name} {number(value)}" for name, value in values.items())

@@ -1,0 +1,17 @@
+"""The rows, in the order in which they run. Each takes a `Bench` and gives a `Result`."""
+
+from benchmarks.compare.rows import cached, crowds, idle, memory, new_links, scale
+
+ROWS = {
+    "idle": ("No requests", idle.idle),
+    "cached": ("Cached card, spread over 100,000 URLs", cached.spread),
+    "paced": ("The same at 2,300/s", cached.paced),
+    "hot": ("Cached card, one hot URL", cached.hot),
+    "page": ("New 100 KB page, no image", new_links.page),
+    "image": ("New page with a 1200×630 JPEG", new_links.image),
+    "slow": ("New link, site answering in 800 ms", new_links.slow),
+    "stampede": ("100,000 requests in a minute for one new link", crowds.stampede),
+    "in-flight": ("370 fetches in flight", memory.in_flight),
+    "growth": ("20,000 new cards", memory.growth),
+    "million": ("A million cards against 100,000", scale.million),  # Last: it empties the cache.
+}

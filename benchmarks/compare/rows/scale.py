@@ -1,0 +1,48 @@
+"""The same work on a table ten times as large."""
+
+import random
+import statistics
+
+from benchmarks.compare import costs, load, seeds
+from benchmarks.compare.figures import OURS, Figure, Result, Target
+
+SLOWER = 1.5
+
+
+def million(bench):
+    ours, small = bench.linkcard, len(bench.cached_cards)
+    large = small * bench.size(10, quick=2)
+    ours.call("drop_unseeded_cards")
+    before, _ = _timings(bench, small)
+    ours.call("copy_card", seeds.url_of(0), small, large)
+    after, cost = _timings(bench, large)
+    baseline = f"{small:,} cards"
+    found = [
+        Figure(what, after[what], "ms", {baseline: before[what]}, Target(SLOWER, baseline))
+        for what in after
+    ]
+    [(size,)] = ours.stack.sql(
+        "SELECT pg_total_relation_size('previews_card') + pg_total_relation_size('imaging_naming')"
+    )
+    return Result(found, {OURS: cost}, {"cards": large, "table_bytes_per_card": size / large})
+
+
+def _timings(bench, cards):
+    cost = _database_hits(bench, cards)
+    batches = bench.linkcard.call("time_beat_batches", bench.size(7, quick=3), cards)
+    timings = {
+        "database hit": cost.outcome.p50_ms,
+        "beat batch": statistics.median(batches) * 1000,
+    }
+    return timings, cost
+
+
+def _database_hits(bench, cards):
+    """One request at a time, each for another card, with nothing in Redis."""
+    ours = bench.linkcard
+    with ours.stack.parts["cache"].client() as cache:
+        cache.flushall()
+    questions = bench.questions_about_seeds(
+        random.sample(range(cards), bench.size(2000, quick=300))
+    )
+    return costs.measure(ours, lambda: load.closed(ours.endpoint, questions, at_once=1))

@@ -1,0 +1,22 @@
+"""The addresses of seeded cards. Their hosts exist nowhere, and are never fetched."""
+
+from typing import NamedTuple
+
+SITES = 5000
+SITE_PATTERN = "https://www.paper%"
+
+
+class Seed(NamedTuple):
+    """Stands in for an article: a copy of the model's card under another address."""
+
+    url: str
+    title: str
+    has_photo: bool = True
+
+
+def host_of(number):
+    return f"www.paper{number % SITES}.example"
+
+
+def url_of(number):
+    return f"https://{host_of(number)}/news/2021/10/the-old-mill-turns-again-{number}"

@@ -1,0 +1,30 @@
+"""The limit: nginx giving one of our answers from memory, whatever it is asked."""
+
+import re
+from contextlib import contextmanager
+
+from benchmarks.compare.nginx import Nginx
+from benchmarks.compare.services import Service
+
+
+class Limit(Service):
+    name = "nginx"
+
+    def __init__(self, process, endpoint):
+        self.processes = {"server": process}
+        self.endpoint = endpoint._replace(port=process.port)
+
+
+@contextmanager
+def repeating(response, endpoint):
+    """It gets the same request headers as `endpoint`, which gave `response`."""
+    if location := re.search(rb"(?i)\r\nlocation: *(\S+)", response.head):
+        server = f"add_header Cache-Control no-store; return 302 {_quoted(location[1])};"
+    else:
+        server = f"default_type application/json; return 200 {_quoted(response.body)};"
+    with Nginx(server) as process:
+        yield Limit(process, endpoint)
+
+
+def _quoted(text):
+    return "'{}'".format(re.sub(r"['\\]", r"\\\g<0>", text.decode()))

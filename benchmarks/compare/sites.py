@@ -1,0 +1,55 @@
+"""Mock sites on many loopback addresses, so that the slots of one domain are never the limit."""
+
+import itertools
+import json
+import sys
+
+from benchmarks.compare import articles, client
+from benchmarks.compare.articles import NAME, ORIGIN, Article
+from benchmarks.compare.nginx import Nginx
+from tests.support.processes import ROOT, Process, free_port, is_listening
+
+HOSTS = [f"127.8.1.{number}" for number in range(1, 129)]
+LOCATIONS = f"""
+    types {{ text/html html; image/jpeg jpg; image/x-icon ico; }}
+    charset utf-8;
+    sub_filter_once off;
+    sub_filter {NAME} $name;
+    sub_filter {ORIGIN} $scheme://$http_host;
+    location ~ ^/(?<kind>plain|illustrated)/(?<name>\\w+)$ {{ try_files /$kind.html =404; }}
+    location /photos/ {{ try_files /photo.jpg =404; }}
+"""
+
+_numbers = itertools.count(100_000)
+
+
+def new_articles(site, photo_share=0.0):
+    """Endless articles that nobody has asked for, with the illustrated ones evenly spread."""
+    for number in _numbers:
+        origin = f"http://{HOSTS[number % len(HOSTS)]}:{site.port}"
+        has_photo = int((number + 1) * photo_share) > int(number * photo_share)
+        yield Article(origin, str(number), has_photo)
+
+
+class FastSite(Nginx):
+    def __init__(self):
+        files = {
+            "plain.html": articles.template(has_photo=False).encode(),
+            "illustrated.html": articles.template(has_photo=True).encode(),
+            "photo.jpg": articles.photo(),
+            "favicon.ico": articles.icon(),
+        }
+        super().__init__(LOCATIONS, files)
+
+
+class SlowSite(Process):
+    """Waits before each page and photograph, and counts the requests for them."""
+
+    def __init__(self, seconds):
+        self.port = free_port()
+        command = [sys.executable, "-m", "benchmarks.compare.slow_site", self.port, seconds]
+        super().__init__(command, is_ready=lambda: is_listening(self.port), cwd=ROOT)
+
+    def take_counts(self):
+        """`requests` and `most_at_once` since the last call."""
+        return json.loads(client.get(client.Endpoint(self.port), "/counts").body)
