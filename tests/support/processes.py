@@ -113,9 +113,10 @@ class Process:
         """Its id and those of its descendants."""
         found = [self.pid]
         for pid in found:
-            for children in Path(f"/proc/{pid}/task").glob("*/children"):
-                with suppress(OSError):
-                    found += map(int, children.read_text().split())
+            with suppress(OSError):  # A process, or one of its threads, may end at any moment.
+                for thread in list(Path(f"/proc/{pid}/task").iterdir()):
+                    with suppress(OSError):
+                        found += map(int, (thread / "children").read_text().split())
         return found
 
     def _signal_all(self, number):
