@@ -16,12 +16,14 @@ from fetcher import sandbox
 from moderation.api import problems
 from previews import front as previews_front
 from settings import bridge, health, metrics
+from shortlinks import front as shortlinks_front
 
 logger = logging.getLogger(__name__)
 
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
-LANES: tuple[Lane, ...] = (previews_front.answer, health.alive)
+# Short links come first: on a short host, they are all there is.
+LANES: tuple[Lane, ...] = (shortlinks_front.answer, previews_front.answer, health.alive)
 
 
 async def application(scope: Scope, receive: bridge.Receive, send: Send) -> None:

@@ -8,6 +8,8 @@ SECONDS = {
     "sweep_cards": 120,
     "sweep_images": 120,
     "sweep_changes": 600,
+    "sweep_links": 600,
+    "adopt_link_images": 10,
 }
 
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from settings import common, data_folder, schedule, stores
+from settings import common, data_folder, schedule, short_hosts, stores
 from settings import environment as env
 from settings.common import *  # noqa: F403
 
@@ -21,6 +21,8 @@ else:
             env.refuse(_name, "must be set in the full size, which CELERY_BROKER_URL selects")
     SECRET_KEY = env.text("SECRET_KEY")
     DATABASES = {"default": stores.postgresql("DATABASE_URL")}
+    if env.text("DATABASE_REPLICA_URL"):
+        DATABASES["replica"] = stores.postgresql("DATABASE_REPLICA_URL")
 REDIS_URL = env.url("REDIS_URL", "redis", "rediss")
 STORAGES = {
     "default": stores.image_storage(LINKCARD_DATA_DIR),
@@ -51,7 +53,16 @@ LINKCARD_PURGE_HOOK = env.text("LINKCARD_PURGE_HOOK")
 LINKCARD_PURGE_URL = env.url("LINKCARD_PURGE_URL", "http", "https")
 LINKCARD_PURGE_TOKEN = env.text("LINKCARD_PURGE_TOKEN")
 
-CELERY_IMPORTS = [*common.CELERY_IMPORTS, "moderation.tasks", "imaging.tasks", "previews.tasks"]
+LINKCARD_SHORT_HOSTS = short_hosts.origins(LINKCARD_PUBLIC_URL)
+LINKCARD_SHORT_ROOT_URL = short_hosts.page("LINKCARD_SHORT_ROOT_URL")
+LINKCARD_SHORT_UNKNOWN_URL = short_hosts.page("LINKCARD_SHORT_UNKNOWN_URL")
+LINKCARD_COUNTRY_HEADER = env.text("LINKCARD_COUNTRY_HEADER", "CF-IPCountry")
+LINKCARD_LINK_IDLE_DAYS = env.number("LINKCARD_LINK_IDLE_DAYS", 365, least=0, most=36500)
+
+CELERY_IMPORTS = [
+    *common.CELERY_IMPORTS,
+    *(f"{app}.tasks" for app in ("moderation", "imaging", "previews", "shortlinks")),
+]
 CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
 
 INSTALLED_APPS = [
@@ -111,7 +122,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 3600
 
 # Addresses that we give out come from LINKCARD_PUBLIC_URL, never from a request's Host.
-ALLOWED_HOSTS = env.words("LINKCARD_ALLOWED_HOSTS", "*")
+ALLOWED_HOSTS = [*env.words("LINKCARD_ALLOWED_HOSTS", "*"), *LINKCARD_SHORT_HOSTS]
 CSRF_TRUSTED_ORIGINS = [LINKCARD_PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LINKCARD_PUBLIC_URL.startswith("https:")
 if SESSION_COOKIE_SECURE:

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("previews.urls")),
     path("", include("imaging.urls")),
     path("", include("moderation.urls")),
+    path("", include("shortlinks.urls")),
     path("readyz", health.ready),
     path("admin/", admin.site.urls),
 ]

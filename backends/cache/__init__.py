@@ -2,10 +2,17 @@
 
 import time
 from collections.abc import Iterable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 # Long enough that whoever read the row before it changed has finished writing the cache.
 TOMBSTONE_SECONDS = 5
+
+
+class Put(NamedTuple):
+    key: str
+    value: bytes
+    version: int
+    seconds: float
 
 
 class Cache(Protocol):
@@ -16,6 +23,8 @@ class Cache(Protocol):
     async def aget(self, key: str) -> bytes | None: ...
 
     def put(self, key: str, value: bytes, *, version: int, seconds: float) -> None: ...
+
+    def put_many(self, puts: Iterable[Put]) -> None: ...
 
     def forget(self, keys: Iterable[str]) -> None:
         """Drop the keys, and for a moment refuse versions from before now."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cachetools import TLRUCache
 
-from backends.cache import TOMBSTONE_SECONDS, next_version
+from backends.cache import TOMBSTONE_SECONDS, Put, next_version
 
 MAX_BYTES = 64 * 2**20
 BYTES_PER_ITEM = 400  # The key and Python's bookkeeping.
@@ -39,6 +39,10 @@ class MemoryCache:
             held = self._items.get(key)
             if held is None or held.version <= version:
                 self._items[key] = _Item(value, version, time.monotonic() + seconds)
+
+    def put_many(self, puts: Iterable[Put]) -> None:
+        for key, value, version, seconds in puts:
+            self.put(key, value, version=version, seconds=seconds)
 
     def forget(self, keys: Iterable[str]) -> None:
         for key in keys:

@@ -6,15 +6,19 @@ from contextlib import suppress
 from typing import cast
 
 from backends import redis_clients
-from backends.cache import TOMBSTONE_SECONDS, next_version
+from backends.batches import batched
+from backends.cache import TOMBSTONE_SECONDS, Put, next_version
 from backends.outages import Breaker, Unavailable
 
 TIMEOUT_SECONDS = 0.5
 VERSION_DIGITS = 16  # A stored value starts with its version, as hex that compares like text.
 
 PUT = """
-if redis.call('GETRANGE', KEYS[1], 0, 15) <= string.sub(ARGV[1], 1, 16) then
-    redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+for i, key in ipairs(KEYS) do
+    local value = ARGV[2 * i - 1]
+    if redis.call('GETRANGE', key, 0, 15) <= string.sub(value, 1, 16) then
+        redis.call('SET', key, value, 'PX', ARGV[2 * i])
+    end
 end
 """
 
@@ -46,8 +50,11 @@ class RedisCache:
         return await self._reader.read(key)
 
     def put(self, key: str, value: bytes, *, version: int, seconds: float) -> None:
+        self.put_many([Put(key, value, version, seconds)])
+
+    def put_many(self, puts: Iterable[Put]) -> None:
         with suppress(Unavailable), self._breaker.guard():
-            self._put([key], _arguments(value, version, seconds))
+            self._write(puts)
 
     def forget(self, keys: Iterable[str]) -> None:
         self._to_forget.update(keys)
@@ -63,14 +70,16 @@ class RedisCache:
         self._redis.ping()
         self._write_tombstones()
 
+    def _write(self, puts: Iterable[Put]) -> None:
+        for some in batched(puts):
+            arguments = [argument for put in some for argument in _arguments(*put[1:])]
+            self._put([put.key for put in some], arguments)
+
     def _write_tombstones(self) -> None:
         with self._forgetting:
             while keys := self._to_forget.copy():
-                tombstone = _arguments(b"", next_version(), TOMBSTONE_SECONDS)
-                pipeline = self._redis.pipeline(transaction=False)
-                for key in keys:
-                    self._put([key], tombstone, client=pipeline)
-                pipeline.execute()
+                version = next_version()
+                self._write(Put(key, b"", version, TOMBSTONE_SECONDS) for key in keys)
                 self._to_forget -= keys
 
 

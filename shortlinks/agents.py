@@ -1,0 +1,75 @@
+"""Who is visiting, going by the User-Agent header."""
+
+import enum
+import functools
+import re
+from collections import defaultdict
+
+from crawlerdetect.providers import crawlers, exclusions
+
+MAX_LENGTH = 400
+STEM = 3
+
+
+class Agent(enum.Enum):
+    PERSON = enum.auto()
+    BOT = enum.auto()
+    PREVIEWER = enum.auto()  # A bot that draws a card for a chat or a feed.
+
+
+PERSON, BOT, PREVIEWER = Agent
+
+# Only names that no app's built-in browser carries, because people must get the redirect.
+_PREVIEWERS = re.compile(
+    r"facebookexternalhit|facebot|twitterbot|slackbot|discordbot|telegrambot|linkedinbot|redditbot"
+    r"|pinterestbot|skypeuripreview|microsoftpreview|bluesky cardyb|mattermost-bot|zulipurlpreview"
+    r"|snap url preview|kakaotalk-scrap|vkshare|embedly|iframely|linkcardbot|summalybot"
+    r"|^whatsapp/|^synapse|^mastodon/|\(mastodon/|^pleroma|^akkoma|^lemmy/"
+)
+_PLAIN_START = re.compile(r"(?:\^|\\b)?((?:[\w ;/-]|\\\W){3})(?![?*{])")
+
+
+def classify(header: bytes) -> Agent:
+    return _classify(header[:MAX_LENGTH])
+
+
+@functools.lru_cache(maxsize=8192)
+def _classify(header: bytes) -> Agent:
+    text = header.decode("latin-1").strip().lower()
+    if _PREVIEWERS.search(text):
+        return PREVIEWER
+    return BOT if not text or _crawlers.match(text) else PERSON  # Every browser names itself.
+
+
+class Crawlers:
+    """CrawlerDetect's list, indexed by how its patterns start.
+
+    The library tries all of them at every position, which for each new User-Agent would hold up
+    the event loop as long as dozens of redirects do.
+    """
+
+    def __init__(self) -> None:
+        self._harmless = re.compile("|".join(exclusions.data), re.IGNORECASE)
+        self._by_stem: defaultdict[str, list[str]] = defaultdict(list)
+        others = []
+        for pattern in crawlers.data:
+            start = _PLAIN_START.match(pattern)
+            if start and "|" not in re.sub(r"\([^()]*\)", "", pattern):
+                self._by_stem[start[1].replace("\\", "").lower()].append(pattern)
+            else:
+                others.append(pattern.removeprefix(r"[a-z0-9\-_]*"))  # It only costs time.
+        self._others = re.compile("|".join(others), re.IGNORECASE)
+        self._compiled: dict[str, re.Pattern[str]] = {}
+
+    def match(self, lower_case: str) -> bool:
+        text = self._harmless.sub("", lower_case)
+        stems = {text[at : at + STEM] for at in range(len(text))} & self._by_stem.keys()
+        return any(self._starting(s).search(text) for s in stems) or bool(self._others.search(text))
+
+    def _starting(self, stem: str) -> re.Pattern[str]:
+        if stem not in self._compiled:
+            self._compiled[stem] = re.compile("|".join(self._by_stem[stem]), re.IGNORECASE)
+        return self._compiled[stem]
+
+
+_crawlers = Crawlers()

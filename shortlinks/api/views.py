@@ -1,0 +1,175 @@
+import re
+import unicodedata
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import ValidationError
+from rest_framework.pagination import Cursor, CursorPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from moderation.api.base import KeyedView
+from moderation.api.problems import Problem
+from moderation.models import Scope
+from shortlinks import drafting, idempotency, links, qr
+from shortlinks.api.serializers import (
+    MAX_BULK,
+    LinkListSerializer,
+    LinkQuery,
+    LinkSerializer,
+    ListQuery,
+    StatsQuery,
+    StatsSerializer,
+)
+from shortlinks.clicks import stats
+from shortlinks.drafting import Wishes
+from shortlinks.models import ShortLink, ShortLinkQuerySet
+from shortlinks.refusals import Refused
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    description="For a day, the same key and body give the same links.",
+)
+
+
+class Newest(CursorPagination):
+    ordering = "-id"
+    page_size = 100
+    page_size_query_param = "limit"
+    max_page_size = 1000
+
+    def decode_cursor(self, request: Request) -> Cursor | None:
+        # The addresses that we give out never come from a request's Host.
+        self.base_url = settings.LINKCARD_PUBLIC_URL + request.get_full_path()
+        cursor = super().decode_cursor(request)
+        if cursor and not re.fullmatch(r"[0-9]{1,18}", str(cursor.position or 0)):
+            raise Problem(400, "The cursor is not one of ours.")
+        return cursor
+
+
+class OwnLinksView(KeyedView):
+    scope = Scope.LINKS
+
+    def own_links(self) -> ShortLinkQuerySet:
+        return ShortLink.objects.live().filter(account=self.caller.account).with_clicks()
+
+    def link(self, code: str) -> ShortLink:
+        query = _validated(LinkQuery(data=self.request.query_params))
+        name = drafting.domain_called(query.get("domain", "")), unicodedata.normalize("NFC", code)
+        link = self.own_links().named([name]).first() if "\0" not in code else None
+        if link is None:
+            raise Problem(404, "Your account has no link with this code on this domain.")
+        return link
+
+    def create(self, wanted: list[Wishes]) -> list[ShortLink]:
+        key = self.request.headers.get("Idempotency-Key", "").strip()
+        return idempotency.create_once(self.caller.account, wanted, key)
+
+
+@extend_schema(tags=["links"])
+class LinksView(OwnLinksView):
+    pagination_class = Newest
+
+    @extend_schema(
+        operation_id="list_links", parameters=[ListQuery], responses=LinkSerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        """The account's links, newest first."""
+        query, found = _validated(ListQuery(data=request.query_params)), self.own_links()
+        if "domain" in query:
+            found = found.filter(domain=drafting.domain_called(query["domain"]))
+        if query["q"]:
+            found = found.mentioning(query["q"])
+        if query["tag"]:
+            found = found.tagged(query["tag"])
+        pages = Newest()
+        page = pages.paginate_queryset(found, request, self)
+        return pages.get_paginated_response(LinkSerializer(page, many=True).data)
+
+    @extend_schema(
+        operation_id="create_link",
+        parameters=[IDEMPOTENCY_KEY],
+        request=LinkSerializer,
+        responses={201: LinkSerializer},
+    )
+    def post(self, request: Request) -> Response:
+        """Make a short link. Nothing waits on its target."""
+        [link] = self.create([_validated(LinkSerializer(data=request.data))])
+        return Response(LinkSerializer(link).data, 201)
+
+
+@extend_schema(tags=["links"])
+class BulkView(OwnLinksView):
+    @extend_schema(
+        operation_id="create_links",
+        parameters=[IDEMPOTENCY_KEY],
+        request=LinkSerializer(many=True),
+        responses={201: LinkListSerializer},
+    )
+    def post(self, request: Request) -> Response:
+        """Make up to 1,000 links: all of them, in order, or none."""
+        given: Any = request.data
+        if not isinstance(given, list) or not 0 < len(given) <= MAX_BULK:
+            raise Problem(400, f"The body must be a list of 1 to {MAX_BULK:,} links.")
+        wanted = LinkSerializer(data=given, many=True)
+        if not wanted.is_valid():
+            errors: Any = wanted.errors
+            raise ValidationError(errors if isinstance(errors, dict) else dict(enumerate(errors)))
+        made = self.create(wanted.validated_data)
+        return Response({"results": LinkSerializer(made, many=True).data}, 201)
+
+
+@extend_schema(tags=["links"], parameters=[LinkQuery])
+class LinkView(OwnLinksView):
+    @extend_schema(operation_id="get_link", responses=LinkSerializer)
+    def get(self, request: Request, code: str) -> Response:
+        """One link, with its totals."""
+        return Response(LinkSerializer(self.link(code)).data)
+
+    @extend_schema(operation_id="edit_link", request=LinkSerializer, responses=LinkSerializer)
+    def patch(self, request: Request, code: str) -> Response:
+        """Change the fields that are given. Visitors see it within two seconds."""
+        link = self.link(code)
+        wishes = _validated(LinkSerializer(data=request.data, partial=True))
+        domain = drafting.domain_called(wishes.get("domain", link.domain) or "")
+        if (domain, wishes.get("code", link.code)) != link.name:
+            raise Refused("code", "A link's code and domain cannot be changed. Make a new link.")
+        links.edit(link.pk, wishes)
+        return Response(LinkSerializer(self.link(code)).data)
+
+    @extend_schema(operation_id="delete_link", responses={204: None})
+    def delete(self, request: Request, code: str) -> Response:
+        """Delete a link and its counts. Its code answers 410, and is never given out again."""
+        links.delete(ShortLink.objects.filter(pk=self.link(code).pk))
+        return Response(status=204)
+
+
+@extend_schema(tags=["links"])
+class StatsView(OwnLinksView):
+    @extend_schema(operation_id="link_stats", parameters=[StatsQuery], responses=StatsSerializer)
+    def get(self, request: Request, code: str) -> Response:
+        """A link's clicks by day, referring host and country."""
+        query = _validated(StatsQuery(data=request.query_params))
+        return Response(stats.of(self.link(code), query["days"]))
+
+
+@extend_schema(tags=["links"])
+class QRView(OwnLinksView):
+    @extend_schema(
+        operation_id="link_qr",
+        parameters=[LinkQuery],
+        responses={(200, "image/svg+xml"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, code: str) -> HttpResponse:
+        """The short link as a QR code."""
+        return HttpResponse(qr.svg(self.link(code)), "image/svg+xml")
+
+
+def _validated(given: BaseSerializer[Any]) -> Any:
+    given.is_valid(raise_exception=True)
+    return given.validated_data

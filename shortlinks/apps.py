@@ -1,0 +1,22 @@
+from django.apps import AppConfig
+
+
+class ShortlinksConfig(AppConfig):
+    name = "shortlinks"
+    verbose_name = "Short links"
+
+    def ready(self) -> None:
+        from backends import background
+        from imaging import saving
+        from moderation import changes
+        from previews import aliases
+        from shortlinks import own_cards, previewing
+        from shortlinks.clicks import buffer
+        from shortlinks.redirect import lookup, replica, routes
+
+        background.register(buffer.flushing)
+        background.register(replica.watching)
+        changes.listen(routes.TOPIC, lookup.note_changes)
+        changes.listen(routes.ADDED_TOPIC, routes.doubt_unknown_codes)
+        aliases.register(previewing.ShortLinkAliases())
+        saving.settled.connect(own_cards.adopt_settled_image)

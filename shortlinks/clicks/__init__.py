@@ -1,0 +1,1 @@
+"""Counting clicks without ever making a redirect wait, and reading the counts."""

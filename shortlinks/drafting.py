@@ -1,0 +1,107 @@
+"""From what an owner asks for to a link that is ready to be saved. Raises `Refused`."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TypedDict
+
+from fetcher import urls
+from fetcher.extraction import clean_text
+from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
+from imaging import images
+from imaging.models import Purpose
+from moderation.models import Account
+from shortlinks import hosts, spelling, targets
+from shortlinks.models import TAG_SEPARATOR, ShortLink, joined_tags
+from shortlinks.refusals import Refused
+
+MAX_TAGS = 50
+MAX_TAG_LENGTH = 100
+
+
+class CardWishes(TypedDict, total=False):
+    title: str | None
+    description: str | None
+    image_url: str | None
+
+
+class Wishes(TypedDict, total=False):
+    url: str
+    code: str | None
+    domain: str | None
+    title: str | None
+    tags: list[str]
+    expires_at: datetime | None
+    pinned: bool
+    forward_query: bool
+    card: CardWishes | None
+
+
+NO_CARD = CardWishes(title=None, description=None, image_url=None)
+
+
+def draft(account: Account, wishes: Wishes) -> ShortLink:
+    """Its code is empty unless one was asked for."""
+    link = ShortLink(account_id=account.pk, domain=domain_called(wishes.get("domain") or ""))
+    if code := (wishes.get("code") or "").strip():
+        link.code = spelling.custom_code(code, link.domain)
+    amend(link, wishes)
+    return link
+
+
+def amend(link: ShortLink, wishes: Wishes) -> None:
+    """Changes only what the wishes mention, and never the code or domain."""
+    if "url" in wishes and not (link.url and wishes["url"] == link.url):
+        link.url = target_of(wishes["url"])
+    if "title" in wishes:
+        link.title = plain(wishes["title"])
+    if "tags" in wishes:
+        link.tag_text = tag_text_of(wishes["tags"])
+    link.expires_at = wishes.get("expires_at", link.expires_at)
+    link.pinned = wishes.get("pinned", link.pinned)
+    link.forward_query = wishes.get("forward_query", link.forward_query)
+    if "card" in wishes:
+        _amend_card(link, NO_CARD if wishes["card"] is None else wishes["card"])
+
+
+def domain_called(text: str) -> str:
+    domain = hosts.domain_called(text)
+    if domain is None:
+        raise Refused("domain", "The domain is not one of this service's short hosts.")
+    return domain
+
+
+def target_of(text: str) -> str:
+    try:
+        return targets.clean(text)
+    except urls.InvalidURL as error:
+        raise Refused("url", str(error), "invalid_url") from None
+
+
+def plain(text: str | None, limit: int = MAX_TITLE) -> str:
+    return (clean_text(text, limit) or "") if text else ""
+
+
+def tag_text_of(given: Iterable[str]) -> str:
+    tags = list(dict.fromkeys(filter(None, (plain(tag, MAX_TAG_LENGTH + 2) for tag in given))))
+    if len(tags) > MAX_TAGS:
+        raise Refused("tags", f"A link has at most {MAX_TAGS} tags.")
+    if any(len(tag) > MAX_TAG_LENGTH or TAG_SEPARATOR in tag for tag in tags):
+        raise Refused("tags", f"A tag has at most {MAX_TAG_LENGTH} characters, and no |.")
+    return joined_tags(tags)
+
+
+def _amend_card(link: ShortLink, card: CardWishes) -> None:
+    link.card_title = plain(card.get("title", link.card_title))
+    link.card_description = plain(card.get("description", link.card_description), MAX_DESCRIPTION)
+    if "image_url" in card:
+        source = _image_source(card["image_url"] or "")
+        if source != link.card_image_url or link.card_image_failure:
+            link.card_image_url, link.card_picture, link.card_image_failure = source, None, ""
+            link.awaited_image = source and images.key_of(source, Purpose.CARD)
+
+
+def _image_source(text: str) -> str:
+    try:
+        return urls.parse_typed(text).href.partition("#")[0] if text.strip() else ""
+    except urls.InvalidURL as error:
+        raise Refused("card_image_url", f"The card's image: {error}", "invalid_url") from None

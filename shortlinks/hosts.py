@@ -1,0 +1,66 @@
+"""Where short links live: under /s/ on the main host, and at the root of each short host."""
+
+import functools
+from urllib.parse import quote, unquote
+
+from ada_url import URL
+from django.conf import settings
+
+from fetcher import urls
+
+MAIN = ""
+PREFIX = "/s/"
+
+Name = tuple[str, str]  # A link's domain and code.
+
+
+def short_url(name: Name) -> str:
+    domain, code = name
+    if domain == MAIN:
+        return f"{settings.LINKCARD_PUBLIC_URL}{PREFIX}{quote(code)}"
+    return f"{settings.LINKCARD_SHORT_HOSTS.get(domain, f'https://{domain}')}/{quote(code)}"
+
+
+def spot_of(name: Name) -> str:
+    """The short link itself as takedowns see it, without the cost of parsing it."""
+    start = short_url((name[0], "")).partition("://")[2]
+    return start + name[1].encode().decode("latin-1")
+
+
+def domain_serving(host_header: str) -> str:
+    """The short host that a request is for, else `MAIN`."""
+    host = host_header.partition(":")[0].rstrip(".").lower()
+    return host if host in settings.LINKCARD_SHORT_HOSTS else MAIN
+
+
+def domain_called(text: str) -> str | None:
+    """The domain that somebody means by a host or its URL. None if it is not ours."""
+    if not text.strip():
+        return MAIN
+    host = hostname_in(text)
+    if host in settings.LINKCARD_SHORT_HOSTS:
+        return host
+    return MAIN if host == _parsed(settings.LINKCARD_PUBLIC_URL).hostname else None
+
+
+@functools.lru_cache(maxsize=256)
+def hostname_in(text: str) -> str:
+    try:
+        return urls.parse(text if "://" in text else f"https://{text.strip()}").hostname.rstrip(".")
+    except urls.InvalidURL:
+        return ""
+
+
+def locate(url: URL) -> tuple[str, str] | None:
+    """If the address is where short links live: its domain, and its path from the code on."""
+    host = url.hostname.rstrip(".")
+    if host in settings.LINKCARD_SHORT_HOSTS:
+        return host, unquote(url.pathname)[1:]
+    main = _parsed(settings.LINKCARD_PUBLIC_URL)
+    if host != main.hostname or url.port != main.port:
+        return None
+    path = unquote(url.pathname)
+    return (MAIN, path.removeprefix(PREFIX)) if path.startswith(PREFIX) else None
+
+
+_parsed = functools.lru_cache(maxsize=4)(URL)

@@ -1,0 +1,50 @@
+"""Makes a retried create safe: the same `Idempotency-Key` gives the same links."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from fetcher.links import digest
+from moderation.api.problems import Problem
+from moderation.models import Account
+from shortlinks.drafting import Wishes
+from shortlinks.links import Order
+from shortlinks.models import Receipt, ShortLink
+
+RETENTION = timedelta(days=1)
+
+
+def create_once(account: Account, wanted: Sequence[Wishes], key: str) -> list[ShortLink]:
+    if not key:
+        return Order(account, wanted).save()
+    key = digest(f"{account.pk} {key}")
+    request = digest(msgspec.json.encode(wanted, order="sorted").decode())
+    if receipt := Receipt.objects.filter(key=key).first():
+        return _links_of(receipt, request)
+    order = Order(account, wanted)
+    with transaction.atomic():
+        # A twin that is under way holds this row, so we wait here and then find its links.
+        receipt, is_first = Receipt.objects.get_or_create(key=key, defaults={"request": request})
+        if not is_first:
+            return _links_of(receipt, request)
+        links = order.save()
+        receipt.link_ids = [link.pk for link in links]
+        receipt.save(update_fields=["link_ids"])
+    return links
+
+
+def sweep() -> None:
+    Receipt.objects.filter(made_at__lt=timezone.now() - RETENTION).delete()
+
+
+def _links_of(receipt: Receipt, request: str) -> list[ShortLink]:
+    if receipt.request != request:
+        detail = "This Idempotency-Key has been used for a different request."
+        raise Problem(422, detail, "idempotency_key_reused")
+    links = ShortLink.objects.live().with_clicks().in_bulk(receipt.link_ids)
+    if len(links) < len(receipt.link_ids):
+        raise Problem(410, "A link that this Idempotency-Key made has been deleted since.", "gone")
+    return [links[link_id] for link_id in receipt.link_ids]

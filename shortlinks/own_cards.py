@@ -1,0 +1,94 @@
+"""The images that owners choose for their links' cards. They go through our image pipeline."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+
+from backends.leases import new_token
+from fetcher.extraction.page import ImageCandidate
+from fetcher.failures import Failure
+from fetcher.links import digest
+from imaging import images, namings
+from imaging.models import Image
+from moderation import quotas
+from previews import pictures
+from shortlinks import targets
+from shortlinks.models import ShortLink
+from shortlinks.redirect import routes
+
+RULE = "owner"
+STARTED_AT_ONCE = 20  # Beat starts the rest, so that a large order is answered quickly.
+BATCH = 200
+
+
+def adopt_on_commit(links: Iterable[ShortLink]) -> None:
+    def start() -> None:
+        for link in waiting:
+            adopt(link)
+
+    if waiting := [link for link in links if link.awaited_image][:STARTED_AT_ONCE]:
+        transaction.on_commit(start, robust=True)
+
+
+def adopt(link: ShortLink) -> None:
+    """Give the link its image if that is here, else see that it is on its way."""
+    image = Image.find(link.awaited_image)
+    if image is None or (not image.lease and images.is_due(image)):
+        if not _may_fetch(link):
+            return
+        image = images.request(link.card_image_url)
+    if not image.lease:
+        _settle(link.pk, image)
+
+
+def adopt_waiting() -> None:
+    # At random, so that one account which is over its limit cannot hold up the others.
+    for link in _waiting().select_related("account").order_by("?")[:BATCH]:
+        adopt(link)
+
+
+def adopt_settled_image(image: Image, **kwargs: Any) -> None:
+    if not image.lease:
+        for link_id in _waiting().filter(awaited_image=image.key).values_list("pk", flat=True):
+            _settle(link_id, image)
+
+
+def release_images(link_ids: Iterable[int]) -> None:
+    if namers := [_namer(link_id) for link_id in link_ids]:
+        namings.retire(namers)
+
+
+def _waiting() -> QuerySet[ShortLink]:
+    return ShortLink.objects.filter(awaited_image__gt="")
+
+
+def _may_fetch(link: ShortLink) -> bool:
+    try:
+        quotas.charge(quotas.fetch_limits(link.account) if link.account else [], new_token())
+    except quotas.RateLimited:
+        return False
+    return True
+
+
+@transaction.atomic
+def _settle(link_id: int, image: Image) -> None:
+    link = _waiting().select_for_update().filter(pk=link_id, awaited_image=image.key).first()
+    if link is None:
+        return
+    if image.is_usable:
+        namings.name(image.key, _namer(link.pk), [targets.spot(link.url)])
+        picture = pictures.picture_from(image, ImageCandidate(link.card_image_url, RULE))
+        link.card_picture = msgspec.to_builtins(picture)
+    else:
+        link.card_image_failure = image.failure or Failure.UNREADABLE
+    link.awaited_image = ""
+    link.revision += 1
+    link.save()
+    routes.announce([link])
+
+
+def _namer(link_id: int) -> str:
+    return digest(f"short link {link_id}")

@@ -1,0 +1,1 @@
+"""Answering a visit: the process, then the cache, then the nearest table."""

@@ -1,0 +1,119 @@
+"""A link as it is cached: all that is needed to answer a visitor without the database."""
+
+import random
+import time
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from backends import current
+from backends.cache import Put, next_version
+from moderation import blocklist
+from moderation.blocklist import Block
+from moderation.models import Change, Reach
+from previews.shapes import Picture
+from shortlinks import hosts, targets
+from shortlinks.hosts import Name
+from shortlinks.models import ShortLink
+
+TOPIC = "links"  # Its subjects are "revision domain code".
+ADDED_TOPIC = "links-added"  # Too many new codes to name each.
+
+KNOWN_SECONDS = 3600
+UNKNOWN_SECONDS = 60
+
+
+class OwnCard(msgspec.Struct, array_like=True):
+    title: str
+    description: str
+    picture: Picture | None
+
+
+class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
+    link_id: int
+    name: Name
+    revision: int
+    account_id: int | None
+    target: str  # Empty once the link is deleted.
+    spot: str
+    expires_at: float | None
+    forwards_query: bool
+    card: OwnCard | None
+
+    def has_ended(self) -> bool:
+        return not self.target or (self.expires_at is not None and self.expires_at <= time.time())
+
+    def location(self, query: bytes) -> str:
+        if query and self.forwards_query:
+            return targets.with_query(self.target, query)
+        return self.target
+
+    def block(self, query: bytes = b"") -> Block | None:
+        """The takedown of its target, of where this query would lead, or of the link itself."""
+        blocks = blocklist.current()
+        if not blocks.domains:
+            return None
+        spots = [self.spot]
+        if query and self.forwards_query:
+            spots.append(targets.spot(self.location(query)))
+        if block := blocks.find(spots):
+            return block
+        # A takedown of a whole site that we happen to live under does not mean our links.
+        own = blocks.matches([hosts.spot_of(self.name)])
+        return next((block for block in own if block.reach != Reach.DOMAIN), None)
+
+
+class Unknown(msgspec.Struct, array_like=True, tag=0):
+    """No link had this code when the table was read."""
+
+    read_at: int
+
+
+_decoder: msgspec.msgpack.Decoder[Route | Unknown] = msgspec.msgpack.Decoder(Route | Unknown)
+_last_addition = 0
+
+
+def cache_key(name: Name) -> str:
+    return f"link:{name[0]}/{name[1]}"
+
+
+def decode(value: bytes | None) -> Route | Unknown | None:
+    try:
+        entry = _decoder.decode(value) if value else None
+    except msgspec.DecodeError:  # Written by another release.
+        return None
+    return None if isinstance(entry, Unknown) and entry.read_at < _last_addition else entry
+
+
+def remember(found: Mapping[Name, Route | None], read_at: int) -> None:
+    """`read_at` is from before the read, so whatever was forgotten since stays forgotten."""
+    known = KNOWN_SECONDS * random.uniform(0.8, 1)  # Links cached together end apart.
+    current.cache().put_many(
+        Put(
+            cache_key(name),
+            msgspec.msgpack.encode(route or Unknown(read_at)),
+            read_at,
+            known if route else UNKNOWN_SECONDS,
+        )
+        for name, route in found.items()
+    )
+
+
+def announce(links: Iterable[ShortLink]) -> None:
+    """Call it in the transaction that saves them."""
+    if subjects := [f"{link.revision} {link.domain} {link.code}" for link in links]:
+        Change.announce(TOPIC, *subjects)
+
+
+def revisions_in(subjects: Iterable[str]) -> dict[Name, int]:
+    parts = sorted((subject.split(" ") for subject in subjects), key=lambda part: int(part[0]))
+    return {(domain, code): int(revision) for revision, domain, code in parts}
+
+
+def forget(names: Iterable[Name]) -> None:
+    current.cache().forget(map(cache_key, names))
+
+
+def doubt_unknown_codes(subjects: object = None) -> None:
+    global _last_addition
+    _last_addition = next_version()

@@ -1,0 +1,52 @@
+"""Reading routes from a database. Raw SQL, because the ORM would cost several redirects."""
+
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from django.db import connections
+
+from previews.shapes import Picture
+from shortlinks import targets
+from shortlinks.hosts import Name
+from shortlinks.redirect.routes import OwnCard, Route
+
+PRIMARY = "default"
+
+SELECT = """
+SELECT id, domain, code, revision, account_id, url, expires_at, forward_query,
+       card_title, card_description, card_picture
+FROM shortlinks_shortlink WHERE code IN ({})
+"""
+
+
+def read(names: Collection[Name], alias: str = PRIMARY) -> dict[Name, Route | None]:
+    with connections[alias].cursor() as cursor:
+        cursor.execute(SELECT.format(",".join(["%s"] * len(names))), [code for _, code in names])
+        found = {route.name: route for route in map(_route_of, cursor.fetchall())}
+    return {name: found.get(name) for name in names}
+
+
+def _route_of(row: tuple[Any, ...]) -> Route:
+    link_id, domain, code, revision, account_id, target, expires_at, forwards, *card = row
+    return Route(
+        link_id=link_id,
+        name=(domain, code),
+        revision=revision,
+        account_id=account_id,
+        target=target,
+        spot=target and targets.spot(target),
+        expires_at=expires_at and _timestamp(expires_at),
+        forwards_query=bool(forwards),
+        card=_card_of(*card) if any(card) else None,
+    )
+
+
+def _timestamp(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()  # SQLite's are naive.
+
+
+def _card_of(title: str, description: str, picture: str | None) -> OwnCard:
+    decoded = msgspec.json.decode(picture, type=Picture) if picture else None
+    return OwnCard(title, description, decoded)

@@ -1,0 +1,60 @@
+"""What a code may look like, and which codes a visitor may mean."""
+
+import re
+import unicodedata
+
+from shortlinks.hosts import MAIN
+from shortlinks.refusals import Refused
+
+MAX_LENGTH = 100
+ROUTE_NAMES = frozenset(
+    "admin api bulk favicon.ico healthz images readyz robots.txt s static".split()
+)
+API_ENDINGS = ("/stats", "/qr.svg")
+
+# What sticks to a link in a sentence. No code ends in the first kind; one may in the second.
+STRAY = "./,;:!?*'\"`|\\)]}> \u00a0\u200b’”»›…。、，！？）」"
+DOUBTFUL = "_-~"
+
+_PART = r"[A-Za-z0-9_~\-\x80-\U0010ffff][A-Za-z0-9_~.\-\x80-\U0010ffff]*(?<!\.)"
+_CODE = re.compile(f"{_PART}(?:/{_PART})*")
+
+
+def custom_code(text: str, domain: str) -> str:
+    """Raises `Refused`."""
+    code = unicodedata.normalize("NFC", text.strip())
+    if len(code) > MAX_LENGTH:
+        raise Refused("code", f"A code has at most {MAX_LENGTH} characters.")
+    if not _is_well_formed(code):
+        raise Refused(
+            "code",
+            "A code holds letters, digits, - _ ~ and, between those, dots. "
+            "Other characters are reserved.",
+        )
+    if "/" in code and domain == MAIN:
+        raise Refused("code", "A code may hold / only on a short host.")
+    if code.lower() in ROUTE_NAMES or code.endswith(API_ENDINGS):
+        raise Refused("code", f"The code {code} is reserved: it has the name of a route.")
+    return code
+
+
+def candidates(path: str) -> list[str]:
+    """The codes to look for, in order, given the path from the code on."""
+    if path.isalnum() and path.isascii() and len(path) <= MAX_LENGTH:
+        return [path]
+    path = unicodedata.normalize("NFC", path[: 2 * MAX_LENGTH])
+    found = dict.fromkeys([path.rstrip(STRAY), path.rstrip(STRAY + DOUBTFUL)])
+    return [code for code in found if len(code) <= MAX_LENGTH and _is_well_formed(code)]
+
+
+def without_plus(path: str) -> str | None:
+    """For a path that asks where a link leads, that of the link itself."""
+    path = path.rstrip(STRAY)
+    return path[:-1] if path.endswith("+") else None
+
+
+def _is_well_formed(code: str) -> bool:
+    """Beyond ASCII: letters, their marks, digits and symbols such as emoji."""
+    return _CODE.fullmatch(code) is not None and (
+        code.isascii() or all(c.isascii() or unicodedata.category(c)[0] in "LMNS" for c in code)
+    )

@@ -1,0 +1,59 @@
+"""Where a link leads. A target keeps its owner's spelling, because some sites sign theirs."""
+
+import re
+import string
+from urllib.parse import quote
+
+from ada_url import URL
+
+from fetcher import urls
+from fetcher.urls import MAX_URL_LENGTH, InvalidURL
+from moderation import blocklist
+from moderation.spots import spot_of
+from shortlinks import hosts
+
+_EDGES = string.whitespace + "\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_PARTS = re.compile(r"((?:https?:)?[/\\]*[^/\\?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+
+
+def clean(text: str) -> str:
+    """What goes into the Location header. Raises `InvalidURL`."""
+    text = text.strip(_EDGES)
+    if _CONTROL.search(text):
+        raise InvalidURL("The URL holds a line break or another control character.")
+    url = urls.parse_typed(text)
+    target = _as_typed(text, url)
+    if len(target) > MAX_URL_LENGTH:
+        raise InvalidURL(f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters.")
+    if hosts.locate(url):
+        raise InvalidURL("The URL leads back to a short link of ours.")
+    if block := blocklist.find([spot_of(url.href)]):
+        raise InvalidURL(f"The URL has been taken down ({block.category}).")
+    return target
+
+
+def spot(target: str) -> str:
+    return spot_of(URL(target).href)
+
+
+def with_query(target: str, query: bytes) -> str:
+    """The visitor's raw query joins the target's own, before the fragment."""
+    address, mark, fragment = target.partition("#")
+    joint = "?" if "?" not in address else "" if address.endswith(("?", "&")) else "&"
+    return f"{address}{joint}{_encoded(query).replace('#', '%23')}{mark}{fragment}"
+
+
+def _as_typed(text: str, url: URL) -> str:
+    """Only a plain start is kept, so that every client sees the host that we have checked."""
+    start, rest = _PARTS.findall(text)[0]
+    default_port = ":443" if url.protocol == "https:" else ":80"
+    if not (start.isascii() and start.lower() in (url.origin, url.origin + default_port)):
+        start = url.origin
+    if rest.startswith("\\"):
+        rest = f"/{rest[1:]}"
+    return f"{start}{_encoded(rest)}"
+
+
+def _encoded(text: str | bytes) -> str:
+    return quote(text, safe=string.punctuation)

@@ -1,0 +1,105 @@
+"""The pages that show a link's card. Without the front, this view answers all other visits too."""
+
+from ada_url import URL
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from backends import database, holding
+from backends.asgi import Reply
+from backends.counters import Limit
+from moderation.quotas import RateLimited
+from previews import cards, presenting, snippet
+from previews.shapes import CardData, Status
+from shortlinks import agents, hosts, previewing, spelling
+from shortlinks.clicks import buffer
+from shortlinks.redirect import lookup, replies
+from shortlinks.redirect.routes import Route
+
+WAIT_SECONDS = 3
+# For each owner's links. It is not the owner's own limit, which visitors must not use up.
+FETCHES_PER_MINUTE = 600
+
+
+@require_safe
+def visit(request: HttpRequest, path: str) -> HttpResponseBase:
+    domain = hosts.domain_serving(request.headers.get("Host", ""))
+    inspected = spelling.without_plus(path)
+    route = lookup.find_blocking(domain, inspected or path)
+    if route is None:
+        return _response(replies.unknown(domain, path, _header(request, "Accept")))
+    if end := replies.obstacle(route, _query(request)):
+        return _response(replies.refusal(end, _header(request, "Accept")))
+    if not inspected:
+        agent = agents.classify(_header(request, "User-Agent"))
+        if request.method == "GET":
+            headers = {name.lower().encode(): _header(request, name) for name in request.headers}
+            buffer.count(route.link_id, agent, headers)
+        if agent is not agents.PREVIEWER:
+            return _response(replies.redirect(route.location(_query(request))))
+    return _with_card(request, route, is_inspected=bool(inspected))
+
+
+def _with_card(request: HttpRequest, route: Route, *, is_inspected: bool) -> HttpResponseBase:
+    answer = _ask_for_card(route)
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        card = answer.card if answer else presenting.present(previewing.target_of(route, b""), None)
+        if card.status == Status.REMOVED:  # The target redirects to what is taken down.
+            return _response(replies.refusal(replies.REMOVED, _header(request, "Accept")))
+        if not (is_inspected or route.card or card.sources.get("title", "url") != "url"):
+            # We have nothing to show, and the crawler may have better luck at the target.
+            return _response(replies.redirect(route.location(_query(request))))
+        template = "shortlinks/inspect.html" if is_inspected else "shortlinks/crawler.html"
+        return _page(request, template, route, previewing.dressed(card, route.card))
+
+    is_complete = route.card and route.card.title and route.card.description and route.card.picture
+    watches = [answer.watch] if answer and not is_complete else []
+    return holding.respond_after(request, watches, WAIT_SECONDS, respond)
+
+
+def _ask_for_card(route: Route) -> cards.Answer | None:
+    """Of the bare target, or anybody could start any number of fetches by varying the query."""
+    terms = cards.Terms([Limit(f"visitors:{route.account_id}", FETCHES_PER_MINUTE)])
+    if database.is_silent():
+        return None
+    try:
+        return cards.request(previewing.target_of(route, b""), terms)
+    except (RateLimited, *database.OUTAGE_ERRORS):
+        return None
+
+
+def _page(request: HttpRequest, template: str, route: Route, card: CardData) -> HttpResponse:
+    target = route.location(_query(request))
+    context = {
+        "card": card,
+        "target": target,
+        "host": URL(target).hostname,
+        "snippet": snippet.render(card, theme="auto", href=""),
+        "jpeg_url": card.image and card.image.url.removesuffix("webp") + "jpg",
+        "short_url": hosts.short_url(route.name),
+        "has_own_card": route.card is not None,
+        "base": settings.LINKCARD_PUBLIC_URL,
+    }
+    response = render(request, template, context)
+    response["Cache-Control"] = "no-store"
+    response["Content-Security-Policy"] = (
+        f"default-src 'none'; img-src {context['base']} data:; "
+        f"style-src {context['base']} 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+    )
+    return response
+
+
+def _response(reply: Reply) -> HttpResponse:
+    headers = {name.decode(): value.decode() for name, value in reply.headers}
+    return HttpResponse(reply.body, status=reply.status, headers=headers)
+
+
+def _header(request: HttpRequest, name: str) -> bytes:
+    return str(request.headers.get(name, "")).encode("latin-1", "replace")
+
+
+def _query(request: HttpRequest) -> bytes:
+    return str(request.META.get("QUERY_STRING", "")).encode("latin-1", "replace")
