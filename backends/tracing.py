@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -16,8 +16,16 @@ def on_behalf_of(identifier: str) -> Iterator[None]:
     token = request_id.set(identifier)
     try:
         yield
+    except Exception as error:
+        vars(error).setdefault("request_id", identifier)  # It is logged further out.
+        raise
     finally:
         request_id.reset(token)
+
+
+def id_behind(errors: Iterable[BaseException]) -> str:
+    """The id on whose behalf one of these errors was raised."""
+    return next((found for error in errors if (found := vars(error).get("request_id"))), "")
 
 
 def id_of(headers: Mapping[bytes, bytes]) -> str:

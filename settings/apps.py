@@ -1,8 +1,16 @@
+import logging
+
 from django.apps import AppConfig
+from django.conf import settings
+
+logger = logging.getLogger(__name__)
 
 
 class SettingsConfig(AppConfig):
     name = "settings"
 
     def ready(self) -> None:
-        import settings.celery  # noqa: F401
+        from settings import celery  # noqa: F401
+
+        if given := getattr(settings, "LINKCARD_STRAY_SECRETS", None):
+            logger.warning("An isolated process should not be given %s.", ", ".join(given))

@@ -33,6 +33,8 @@ def _share_metrics_between_workers() -> None:
 
 
 def _is_isolated(arguments: list[str]) -> bool:
+    if arguments[:1] == ["doctor"]:
+        return "fetch" in arguments[1:] or "headless" in arguments[1:]
     if arguments[:1] == ["worker"]:
         return "fetch" in arguments[1:] and "store" not in arguments[1:]
     return arguments[:1] == ["egress_proxy"]

@@ -1,6 +1,5 @@
 """Settings of every process. None is a secret, except the broker's address."""
 
-import importlib.util
 import ssl
 
 from settings import environment as env
@@ -32,16 +31,9 @@ if LINKCARD_CA_BUNDLE:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(LINKCARD_CA_BUNDLE)
     except OSError:
         env.refuse("LINKCARD_CA_BUNDLE", "must be a readable file of PEM certificates")
-if LINKCARD_HEADLESS and LINKCARD_EMBEDDED and not importlib.util.find_spec("playwright"):
-    env.refuse("LINKCARD_HEADLESS", "needs the headless extra: pip install playwright")
 
 LOGGING_CONFIG = "logging.config.dictConfig"
-LOGGING = logs.configuration(
-    as_json=env.choice("LINKCARD_LOG_FORMAT", ("json", "text"), "json" if _broker else "text")
-    == "json",
-    level=env.choice("LINKCARD_LOG_LEVEL", logs.LEVELS, "info" if _broker else "warning"),
-    show_urls=env.flag("LINKCARD_LOG_URLS"),
-)
+LOGGING = logs.configuration(is_full_size=not LINKCARD_EMBEDDED)
 
 CELERY_BROKER_URL = _broker or "memory://"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"polling_interval": 0.01}

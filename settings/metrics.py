@@ -2,20 +2,23 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.management import CommandError
-from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, start_http_server
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram
 from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.exposition import make_wsgi_app, start_http_server
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from backends import background, current
+from backends import background, current, database
 from backends.asgi import Reply
 from backends.outages import Unavailable
 from settings import environment as env
+from settings import pulse
 
 BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 3, 10, float("inf"))
 REQUESTS = Counter("linkcard_requests", "Answered requests", ["route", "status", "outcome"])
@@ -46,7 +49,7 @@ def reporting() -> Iterator[None]:
         nonlocal is_serving
         report_requests()
         with suppress(CommandError):
-            is_serving = is_serving or serve()
+            is_serving = is_serving or serve(with_shared_state=True)
 
     report()
     with background.repeating(report, seconds=1):
@@ -65,31 +68,54 @@ def report_requests() -> None:
             bucket.inc(count)
 
 
-class QueueCollector(Collector):
+class SharedState(Collector):
+    """What is the same from every process that can see it. Read at each scrape."""
+
     def describe(self) -> list[Metric]:
         return []  # Or registering would call the broker.
 
     def collect(self) -> Iterator[Metric]:
-        with suppress(Unavailable):
+        parts = {"database": not database.is_silent(), "cache": current.cache().is_up()}
+        try:
             waiting, running, oldest = current.queues().backlog()
+            parts |= {"broker": True} | ({} if settings.LINKCARD_EMBEDDED else pulse.of_others())
+        except Unavailable:
+            parts["broker"] = False
+        else:
             yield GaugeMetricFamily("linkcard_queue_waiting", "Fetches without a slot", waiting)
             yield GaugeMetricFamily("linkcard_queue_running", "Fetches with a slot", running)
             yield GaugeMetricFamily("linkcard_queue_oldest_seconds", "The oldest's age", oldest)
+        up = GaugeMetricFamily("linkcard_part_up", "Whether a part is at work", labels=["part"])
+        for part, is_up in parts.items():
+            up.add_metric([part], is_up)
+        yield up
 
 
-def serve() -> bool:
-    """Start to serve the metrics if a port is set, and say whether one is."""
-    if not settings.LINKCARD_METRICS_PORT:
+def serve(*, with_shared_state: bool = False) -> bool:
+    """Start to serve the metrics and /healthz if a port is set, and say whether one is."""
+    host, port = settings.LINKCARD_METRICS_HOST, settings.LINKCARD_METRICS_PORT
+    if not port:
         return False
     registry = CollectorRegistry()
     if env.text("PROMETHEUS_MULTIPROC_DIR"):
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:
         registry.register(REGISTRY)
-    if not settings.LINKCARD_ISOLATED:
-        registry.register(QueueCollector())
+    if with_shared_state:
+        registry.register(SharedState())
     try:
-        start_http_server(settings.LINKCARD_METRICS_PORT, settings.LINKCARD_METRICS_HOST, registry)
+        server, _ = start_http_server(port, host, registry)
     except OSError as error:
         raise CommandError(f"LINKCARD_METRICS_PORT cannot be used: {error.strerror}.") from None
+    server.set_app(_with_health(make_wsgi_app(registry)))
     return True
+
+
+def _with_health(metrics: WSGIApplication) -> WSGIApplication:
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["PATH_INFO"] != "/healthz":
+            return metrics(environ, start_response)
+        start_response("200 OK" if pulse.is_steady() else "503 Service Unavailable", [])
+        return []
+
+    return application

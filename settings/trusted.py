@@ -1,5 +1,6 @@
 """Settings of the web process, the store worker, beat and the commands."""
 
+import importlib.util
 from urllib.parse import urlsplit
 
 from settings import common, data_folder, schedule, short_hosts, stores
@@ -15,6 +16,8 @@ if common.LINKCARD_EMBEDDED:
     DATABASES = {"default": stores.sqlite(LINKCARD_DATA_DIR)}
     if env.text("DATABASE_URL"):
         env.refuse("DATABASE_URL", "is for the full size, so set CELERY_BROKER_URL too")
+    if common.LINKCARD_HEADLESS and not importlib.util.find_spec("playwright"):
+        env.refuse("LINKCARD_HEADLESS", "needs the headless extra: pip install playwright")
 else:
     for _name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY"):
         if not env.text(_name):

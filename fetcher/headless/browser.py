@@ -69,6 +69,13 @@ async def render(
         threads.shutdown(cancel_futures=True)
 
 
+async def version() -> str:
+    """Starts the browser as for a page, which shows that it can run here."""
+    program = find_chromium()
+    async with async_playwright() as playwright, await _launch(playwright.chromium, program) as it:
+        return it.version
+
+
 def find_chromium() -> str:
     for name in [settings.LINKCARD_CHROMIUM] if settings.LINKCARD_CHROMIUM else PROGRAMS:
         if path := shutil.which(name):

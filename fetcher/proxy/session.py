@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from prometheus_client import Counter
+
 from fetcher.addresses import Policy
 from fetcher.egress import resolver
 from fetcher.egress.limits import CONNECT_SECONDS, Deadline
@@ -20,6 +22,7 @@ from fetcher.proxy.request import BadRequest, ProxyRequest, parse_request
 logger = logging.getLogger("fetcher.proxy")
 
 PIECE_BYTES = 64 * 1024
+CONNECTIONS = Counter("linkcard_proxy_connections", "Finished proxy connections", ["outcome"])
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,7 @@ class Session:
 
     def _log(self, seconds: float) -> None:
         if request := self._request:
+            CONNECTIONS.labels(self._outcome).inc()
             place = {"host": request.host, "port": request.port}
             facts = {**place, "outcome": self._outcome, "seconds": round(seconds, 3), **self._bytes}
             logger.info("%s:%d %s", request.host, request.port, self._outcome, extra=facts)

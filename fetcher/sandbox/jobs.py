@@ -22,6 +22,8 @@ def serve() -> None:
     with suppress(EOFError, ConnectionError):
         for module in pipe.recv():
             importlib.import_module(module)
+        # Decoders' complaints would land among the log lines, and can quote what they read.
+        os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
         while True:
             pipe.send_bytes(_answer(pipe.recv_bytes()))
 

@@ -1,10 +1,14 @@
+import logging
 from typing import Any
 
+from celery.beat import Scheduler
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from settings import metrics
+from settings import logs, metrics, pulse
 from settings.celery import app
+
+logger = logging.getLogger(__name__)
 
 
 class Command(BaseCommand):
@@ -14,6 +18,16 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if settings.LINKCARD_EMBEDDED:
             raise CommandError("Beat needs CELERY_BROKER_URL. Embedded, serve runs its own.")
-        metrics.serve()
-        # Every interval is short, so the schedule needs no file to survive a restart.
-        app.Beat(scheduler_cls="celery.beat:Scheduler", max_interval=1, quiet=True).run()
+        logs.capture_strays()
+        with pulse.shown_as(["beat"]):
+            metrics.serve()
+            logger.info("Beat has started.")
+            app.Beat(scheduler_cls=f"{__name__}:PulsingScheduler", max_interval=1, quiet=True).run()
+
+
+class PulsingScheduler(Scheduler):
+    """Every interval is short, so the schedule needs no file to survive a restart."""
+
+    def tick(self, *args: Any, **kwargs: Any) -> Any:
+        pulse.note()
+        return super().tick(*args, **kwargs)

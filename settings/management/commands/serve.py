@@ -1,4 +1,5 @@
 import fcntl
+import logging
 import socket
 from argparse import ArgumentParser
 from typing import Any
@@ -11,7 +12,9 @@ from granian.constants import HTTPModes, Interfaces, Loops
 
 from backends import tuning
 from backends.commands import ServiceCommand
-from settings import data_folder, first_start
+from settings import data_folder, first_start, logs
+
+logger = logging.getLogger(__name__)
 
 # Waiting requests count against these, and granian's defaults would stall hits behind them.
 BACKLOG = 8192
@@ -40,8 +43,11 @@ class Command(ServiceCommand):
         if settings.LINKCARD_EMBEDDED:
             self._claim_data_folder(address)
             self.stdout.write(first_start.welcome(), ending="")
-        self.stdout.write(f"Linkcard is listening on {address}")
-        self.stdout.flush()
+            self.stdout.write(f"Linkcard is listening on {address}")
+            self.stdout.flush()
+        else:
+            logger.info("Linkcard is listening on %s", address)
+        logs.capture_strays()
         tuning.allow_many_connections()
         db.connections.close_all()  # The workers are forked, and must not share one.
         _server(host, port, workers).serve()

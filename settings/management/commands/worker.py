@@ -1,4 +1,3 @@
-import os
 from argparse import ArgumentParser
 from contextlib import ExitStack
 from typing import Any
@@ -8,8 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from backends import background, schema, tuning
 from fetcher import sandbox
-from settings import metrics
-from settings.celery import app
+from settings import logs, metrics, pulse, workers
 
 THREADS = {"fetch": 200, "store": 8}
 
@@ -24,12 +22,22 @@ class Command(BaseCommand):
         parser.add_argument(
             "--queues", help="for fetch: comma-separated, such as headless or a domain rule's own"
         )
+        parser.add_argument(
+            "--recycle-seconds",
+            type=int,
+            metavar="N",
+            help="drain and exit after N seconds, give or take a quarter, to be started again",
+        )
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: Any, role: str, **options: Any) -> None:
         if settings.LINKCARD_EMBEDDED:
             raise CommandError("Workers need CELERY_BROKER_URL. Embedded, serve runs its own.")
-        role = options["role"]
-        metrics.serve()
+        for name in ("threads", "recycle_seconds"):
+            if options[name] is not None and options[name] < 1:
+                raise CommandError(f"--{name.replace('_', '-')} must be at least 1.")
+        queues = (options["queues"] or "").replace(",", " ").split() or [role]
+        threads = options["threads"] or THREADS[role]
+        logs.capture_strays()
         with ExitStack() as stack:
             if role == "store":
                 schema.bring_up_to_date()
@@ -38,15 +46,6 @@ class Command(BaseCommand):
                 sandbox.start("fetcher.extraction", "imaging.pipeline")
                 stack.callback(sandbox.stop)
                 tuning.ease_garbage_collection()
-            os.environ.setdefault("C_FORCE_ROOT", "1")  # Its warning is about pickle, which is off.
-            worker: Any = app.Worker(
-                pool_cls="threads",
-                concurrency=options["threads"] or THREADS[role],
-                queues=(options["queues"] or role).split(","),
-                hostname=f"{role}-{os.getpid()}",
-                quiet=True,
-                without_gossip=True,
-                without_heartbeat=True,
-                without_mingle=True,
-            )
-            worker.start()
+            stack.enter_context(pulse.shown_as(queues))
+            metrics.serve(with_shared_state=role == "store")
+            workers.work(role, queues, threads, options["recycle_seconds"])

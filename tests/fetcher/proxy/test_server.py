@@ -3,7 +3,6 @@ import os
 import re
 import socket
 import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,16 +13,12 @@ from fetcher.failures import Failure
 from tests.support.fetching import failure_of, fetch
 from tests.support.proxies import listens, our_proxy
 from tests.support.sites import NETWORK, Listener, Site, eventually
+from tests.support.stack import MANAGE
 
 pytestmark = pytest.mark.usefixtures("mock_web")
 
-COMMAND = f"""
-import sys
-from django.conf import settings
-settings.configure(LINKCARD_ALLOW_NETWORKS=["{NETWORK}"], LINKCARD_DENY_NETWORKS=[])
-from fetcher.management.commands.egress_proxy import Command
-Command().run_from_argv(["linkcard", "egress_proxy", *sys.argv[1:]])
-"""
+COMMAND = [*MANAGE, "egress_proxy", "--port"]
+ENV = {"LINKCARD_ALLOW_NETWORKS": NETWORK}
 
 
 def exchange(proxy, text):
@@ -115,14 +110,13 @@ def test_the_log_names_the_host_but_not_the_path(settings, caplog):
 
 def test_the_command_finishes_its_connections_on_sigterm(settings):
     gate = threading.Event()
-    command = [sys.executable, "-c", COMMAND, "--port", "0"]
     with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
+        subprocess.Popen([*COMMAND, "0"], env=ENV, stderr=subprocess.PIPE, text=True) as process,
         Site({"/": {"gate": gate, "body": "hi"}, "/other": {}}) as site,
         ThreadPoolExecutor() as threads,
     ):
         try:
-            place = re.search(r"127\S+", process.stdout.readline())[0]
+            place = re.search(r"127\.[\d.:]+", process.stderr.readline())[0]
             settings.LINKCARD_EGRESS_PROXY = f"http://{place}"
             answer = threads.submit(fetch, site.url())
             assert eventually(lambda: site.requests)
@@ -137,7 +131,7 @@ def test_the_command_finishes_its_connections_on_sigterm(settings):
 
 def test_the_command_says_when_its_port_is_taken():
     with Listener() as taken:
-        command = [sys.executable, "-c", COMMAND, "--port", str(taken.port)]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        command = [*COMMAND, str(taken.port)]
+        result = subprocess.run(command, env=ENV, capture_output=True, text=True, timeout=60)
     assert result.returncode == 1
     assert f"Cannot listen on 127.0.0.1:{taken.port}" in result.stderr

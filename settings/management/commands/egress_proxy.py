@@ -1,4 +1,5 @@
 import asyncio
+import logging
 from argparse import ArgumentParser
 from typing import Any
 
@@ -7,6 +8,9 @@ from django.core.management.base import BaseCommand, CommandError
 from fetcher.egress.resolver import configured_policy
 from fetcher.proxy.server import Proxy, serve_until_signal
 from fetcher.proxy.session import Limits
+from settings import logs, metrics
+
+logger = logging.getLogger(__name__)
 
 
 class Command(BaseCommand):
@@ -23,9 +27,10 @@ class Command(BaseCommand):
             raise CommandError("--max-connections must be at least 1.")
 
         def announce(port: int) -> None:
-            self.stdout.write(f"The egress proxy listens on {host}:{port}")
-            self.stdout.flush()
+            metrics.serve()
+            logger.info("The egress proxy listens on %s:%d", host, port)
 
+        logs.capture_strays()
         proxy = Proxy(configured_policy(), Limits(connections=max_connections))
         try:
             asyncio.run(serve_until_signal(proxy, host, port, announce))

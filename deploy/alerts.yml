@@ -1,0 +1,65 @@
+# Example Prometheus rules for 99.9% availability over 30 days. They assume `job="linkcard"`.
+groups:
+  - name: linkcard-availability
+    rules:
+      - record: linkcard:errors:ratio5m
+        expr: sum(rate(linkcard_requests_total{status=~"5.."}[5m])) / sum(rate(linkcard_requests_total{route!="health"}[5m]))
+      - record: linkcard:errors:ratio30m
+        expr: sum(rate(linkcard_requests_total{status=~"5.."}[30m])) / sum(rate(linkcard_requests_total{route!="health"}[30m]))
+      - record: linkcard:errors:ratio1h
+        expr: sum(rate(linkcard_requests_total{status=~"5.."}[1h])) / sum(rate(linkcard_requests_total{route!="health"}[1h]))
+      - record: linkcard:errors:ratio6h
+        expr: sum(rate(linkcard_requests_total{status=~"5.."}[6h])) / sum(rate(linkcard_requests_total{route!="health"}[6h]))
+      - record: linkcard:hits:ratio5m
+        expr: sum(rate(linkcard_requests_total{route="preview",outcome="hit"}[5m])) / sum(rate(linkcard_requests_total{route="preview",outcome!=""}[5m]))
+
+      - alert: LinkcardErrorsFast
+        expr: linkcard:errors:ratio1h > 14.4 * 0.001 and linkcard:errors:ratio5m > 14.4 * 0.001
+        labels: {severity: page}
+        annotations: {summary: An hour has used 2% of the month's error budget.}
+      - alert: LinkcardErrorsSlow
+        expr: linkcard:errors:ratio6h > 6 * 0.001 and linkcard:errors:ratio30m > 6 * 0.001
+        labels: {severity: page}
+        annotations: {summary: Six hours have used 5% of the month's error budget.}
+      - alert: LinkcardWebDown # A dead process counts no errors.
+        expr: absent(linkcard_requests_total)
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: No web process reports.}
+      - alert: LinkcardProcessDown
+        expr: up{job="linkcard"} == 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} does not answer."}
+      - alert: LinkcardPartDown
+        expr: max by (part) (linkcard_part_up) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "Not at work: {{ $labels.part }}. Run linkcard doctor."}
+
+  - name: linkcard-quality
+    rules:
+      - alert: LinkcardCachedCardsSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(linkcard_request_seconds_bucket{route="preview",outcome="hit"}[10m]))) > 0.1
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: More than 1% of cached cards take over 100 ms.}
+      - alert: LinkcardQueueOld
+        expr: max(linkcard_queue_oldest_seconds) > 120 and max(linkcard_queue_waiting) > 1000
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "Fetches wait for minutes. Add workers, or look for one slow domain."}
+      - alert: LinkcardFetchesFail
+        expr: sum(rate(linkcard_fetches_total{reason=~"connection|dns|timeout|busy"}[10m])) / sum(rate(linkcard_fetches_total[10m])) > 0.5
+        for: 10m
+        labels: {severity: page}
+        annotations: {summary: Most fetches reach no site. Check the egress proxy and its DNS.}
+      - alert: LinkcardTasksFail
+        expr: sum by (task) (rate(linkcard_tasks_total{state="failure"}[10m])) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.task }} keeps failing. See the workers' logs."}
+      - alert: LinkcardClicksDropped
+        expr: sum(rate(linkcard_clicks_dropped_total[5m])) > 0
+        labels: {severity: ticket}
+        annotations: {summary: A click buffer is full. Is the database taking writes?}

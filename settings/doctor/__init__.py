@@ -1,0 +1,34 @@
+"""Checks the settings and every connection, and says what to mend. It contacts nobody else."""
+
+from django.conf import settings
+
+from settings.doctor import configuration, fetching, stores
+from settings.doctor.examination import Check
+
+
+def checks_for(role: str) -> dict[str, Check]:
+    """`role` is the kind of process in whose place the checks run."""
+    if role != "trusted":
+        browser = {"browser": fetching.browser} if role == "headless" else {}
+        return {
+            "secrets": configuration.no_secrets,
+            "broker": stores.broker_answers,
+            "proxy": fetching.proxy,
+            "decoders": fetching.decoders,
+            **browser,
+        }
+    checks = {
+        "secret key": configuration.secret_key,
+        "public URL": configuration.public_url,
+        "database": stores.database,
+        "storage": stores.storage,
+    }
+    if settings.LINKCARD_EMBEDDED:
+        checks["decoders"] = fetching.decoders
+        if settings.LINKCARD_HEADLESS:
+            checks["browser"] = fetching.browser
+    else:
+        checks |= {"cache": stores.cache, "broker": stores.broker, "workers": stores.workers}
+    if settings.LINKCARD_EGRESS_PROXY:
+        checks["proxy"] = fetching.proxy
+    return checks

@@ -1,0 +1,75 @@
+"""The Celery worker of the full size."""
+
+import logging
+import os
+import random
+import signal
+import time
+from typing import Any
+
+from celery import bootsteps, signals
+from celery.apps.worker import Worker
+from celery.worker import state
+from prometheus_client import Counter
+
+from settings import pulse
+from settings.celery import app
+
+logger = logging.getLogger(__name__)
+
+TASKS = Counter("linkcard_tasks", "Finished Celery tasks", ["task", "state"])
+
+
+def work(role: str, queues: list[str], threads: int, recycle_seconds: float | None) -> None:
+    """Returns once the running tasks are done, after a signal or when it is time to recycle."""
+    os.environ.setdefault("C_FORCE_ROOT", "1")  # Its warning is about pickle, which is off.
+    signals.task_postrun.connect(_count)
+    app.steps["consumer"].add(_Pulse)
+    worker: Any = _Worker(
+        app=app,
+        pool_cls="threads",
+        concurrency=threads,
+        queues=queues,
+        hostname=f"{role}-{os.getpid()}",
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    # Workers that started together must not all be away together.
+    life = recycle_seconds * random.uniform(0.75, 1.25) if recycle_seconds else float("inf")
+    worker.recycle_at = time.monotonic() + life
+    worker.start()
+    logger.info("The worker has stopped.")
+
+
+class _Worker(Worker):
+    def install_platform_tweaks(self, worker: Any) -> None:
+        """Celery's own handlers write plain text among the log lines."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: _drain())
+
+
+class _Pulse(bootsteps.StartStopStep):
+    """Runs on the consumer's loop, so it stops when that is stuck or has lost the broker."""
+
+    def start(self, parent: Any) -> None:
+        self._timer = parent.timer.call_repeatedly(1, self._tick, (parent.controller,))
+
+    def stop(self, parent: Any) -> None:
+        if timer := getattr(self, "_timer", None):
+            timer.cancel()
+
+    def _tick(self, worker: Any) -> None:
+        pulse.note()
+        if time.monotonic() > worker.recycle_at:
+            logger.info("The worker has reached its age, and takes no more tasks.")
+            _drain()
+
+
+def _drain() -> None:
+    state.should_stop = os.EX_OK  # type: ignore[assignment]
+
+
+def _count(task: Any, state: str | None, **_: Any) -> None:
+    TASKS.labels(task.name, (state or "unknown").lower()).inc()
