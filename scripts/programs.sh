@@ -37,6 +37,7 @@ install_programs() {
     need chromium chromium -
     need squid squid -
     need ip iproute2 -
+    need wget wget wget
     need weed - seaweedfs=4.09 # 4.18 takes no writes for 15 s after each start.
     need docker-compose - docker-compose
 }
