@@ -62,4 +62,4 @@ groups:
       - alert: LinkcardClicksDropped
         expr: sum(rate(linkcard_clicks_dropped_total[5m])) > 0
         labels: {severity: ticket}
-        annotations: {summary: A click buffer is full. Is the database taking writes?}
+        annotations: {summary: A click buffer is full. Check that the database takes writes.}

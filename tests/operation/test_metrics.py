@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support.processes import ROOT, free_port
 from tests.support.sites import eventually, image, page
@@ -72,8 +73,10 @@ def test_metrics_are_not_on_the_public_port(watched):
 
 def test_every_metric_in_the_alerts_and_the_docs_exists(watched, site):
     watched.card(site.url())
-    files = (ROOT / "deploy/alerts.yml", ROOT / "docs/monitoring.md")
-    named = {name for file in files for name in re.findall(r"linkcard_\w+", file.read_text())}
+    groups = yaml.safe_load((ROOT / "deploy/alerts.yml").read_text())["groups"]
+    texts = [rule["expr"] for group in groups for rule in group["rules"]]
+    texts.append((ROOT / "docs/monitoring.md").read_text())
+    named = set(re.findall(r"linkcard_\w+", " ".join(texts)))
 
     def unknown():
         families = [each for part in ("web0", "store", "proxy") for each in watched.families(part)]
