@@ -7,13 +7,13 @@ import time
 import traceback
 from pathlib import Path
 
-from benchmarks import tables
+from benchmarks import capacity, tables
 from benchmarks.compare import report, results
 from benchmarks.compare.bench import Bench
 from benchmarks.compare.profiling import Profiler
 from benchmarks.compare.rows import ROWS
 
-PYTHON_ROLES = ("web", "fetch", "decoders", "store", "beat")
+PYTHON_ROLES = ("web", "fetch", "decoders", "store", "beat", "proxy")
 
 
 def main():
@@ -31,6 +31,7 @@ def main():
     print(f"Results are in {path}.")
     if options.publish:
         tables.publish(report.sections(found))
+        capacity.main(["--publish"])
     return any("failure" in found["rows"][name] for name in names)
 
 
@@ -70,7 +71,7 @@ def _parser():
     parser = argparse.ArgumentParser(
         prog="scripts/benchmark",
         description="Measure Linkcard beside nginx, Iframely and Synapse.",
-        epilog="rows:\n" + "\n".join(f"  {name:14}{title}" for name, (title, _) in ROWS.items()),
+        epilog="rows:\n" + "\n".join(f"  {name:16}{title}" for name, (title, _) in ROWS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )

@@ -53,6 +53,13 @@ class Bench(ExitStack):
         self.linkcard.call("cache_cards", self.spread)
         return self.questions_about_seeds(range(self.spread))
 
+    @cached_property
+    def codes(self):
+        """`spread` short links, which are in the table and in Redis."""
+        created = self.linkcard.stack.post("/api/v1/links", {"url": seeds.url_of(0)})
+        self.linkcard.call("copy_link", created.json()["code"], self.spread)
+        return [seeds.code_of(number) for number in range(self.spread)]
+
     def questions_about_seeds(self, numbers):
         title = self.model.title
         return [self.linkcard.question(seeds.Seed(seeds.url_of(each), title)) for each in numbers]

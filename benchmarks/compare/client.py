@@ -28,14 +28,19 @@ class Connections:
     def __init__(self, endpoint):
         self._port = endpoint.port
         lines = [" HTTP/1.1", f"Host: 127.0.0.1:{endpoint.port}", *endpoint.headers]
-        self._rest = "\r\n".join(lines) + "\r\n\r\n"
+        self._rest = "\r\n".join(lines) + "\r\n"
         self._idle = []
 
-    async def get(self, target):
+    async def ask(self, target, json=""):
+        """A GET, or a POST of this ASCII JSON."""
+        request = f"GET {target}{self._rest}\r\n"
+        if json:
+            fields = f"Content-Type: application/json\r\nContent-Length: {len(json)}\r\n"
+            request = f"POST {target}{self._rest}{fields}\r\n{json}"
         async with asyncio.timeout(TIMEOUT_SECONDS):
             reader, writer = await self._take()
             try:
-                writer.write(f"GET {target}{self._rest}".encode())
+                writer.write(request.encode())
                 response = await _read_response(reader)
             except BaseException:
                 writer.close()
@@ -59,7 +64,7 @@ class Connections:
 def get(endpoint, target):
     async def once():
         connections = Connections(endpoint)
-        response = await connections.get(target)
+        response = await connections.ask(target)
         connections.close()
         return response
 

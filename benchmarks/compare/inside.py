@@ -5,6 +5,8 @@ import time
 
 from django.db import connection, transaction
 
+from backends.batches import batched
+from backends.cache import next_version
 from benchmarks.compare import seeds
 from fetcher import links
 from imaging.models import Naming
@@ -12,6 +14,9 @@ from moderation.models import Reach, Takedown
 from moderation.spots import spot_of
 from previews import cards, entries, saving, sweeping
 from previews.models import Card
+from shortlinks.hosts import MAIN
+from shortlinks.models import ShortLink
+from shortlinks.redirect import routes, table
 
 TAKEDOWNS_OF_EACH_REACH = 200
 
@@ -60,10 +65,24 @@ def cache_cards(count):
         entries.remember(links.digest(url), entry)
 
 
+def copy_link(model_code, count):
+    """Copies a short link's row to the seeded codes, and puts them in the cache."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("CREATE TEMPORARY TABLE seed (code text, url text) ON COMMIT DROP")
+        with cursor.copy("COPY seed FROM STDIN") as rows:
+            for number in range(count):
+                rows.write_row((seeds.code_of(number), seeds.url_of(number)))
+        _multiply(cursor, ShortLink, {"code": "seed.code", "url": "seed.url"}, "code", model_code)
+    _settle(ShortLink)
+    for codes in batched(map(seeds.code_of, range(count)), 1000):
+        routes.remember(table.read([(MAIN, code) for code in codes]), next_version())
+
+
 def drop_unseeded_cards():
     with connection.cursor() as cursor:
-        table = Card._meta.db_table
-        cursor.execute(f"DELETE FROM {table} WHERE url NOT LIKE %s", [seeds.SITE_PATTERN])
+        cursor.execute(
+            f"DELETE FROM {Card._meta.db_table} WHERE url NOT LIKE %s", [seeds.SITE_PATTERN]
+        )
     _settle(Card)
 
 
@@ -94,9 +113,9 @@ def _multiply(cursor, model, own_values, column, value):
     fields = [field for field in model._meta.concrete_fields if not field.db_returning]
     names = ", ".join(f'"{field.column}"' for field in fields)
     values = ", ".join(own_values.get(each.column, f'model."{each.column}"') for each in fields)
-    table = model._meta.db_table
-    source = f"{table} AS model, seed WHERE model.{column} = %s"
-    cursor.execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {source}", [value])
+    name = model._meta.db_table
+    source = f"{name} AS model, seed WHERE model.{column} = %s"
+    cursor.execute(f"INSERT INTO {name} ({names}) SELECT {values} FROM {source}", [value])
 
 
 def _settle(*models):

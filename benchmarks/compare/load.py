@@ -13,10 +13,14 @@ import uvloop
 
 from benchmarks.compare.client import Connections, Response
 
+PENDING = 202
+MOST_TRIES = 4
+
 
 class Question(NamedTuple):
     target: str
     is_right: Callable[[Response], bool]
+    json: str = ""
 
 
 class Outcome(NamedTuple):
@@ -76,7 +80,7 @@ class _Asker:
 
     async def ask(self, question, due):
         try:
-            response = await self.connections.get(question.target)
+            response = await self._final_response(question)
             failure = None if question.is_right(response) else (response.status, response.body)
         except (OSError, EOFError, ValueError, LookupError) as error:
             failure = error
@@ -84,6 +88,14 @@ class _Asker:
         if failure and not self.errors:
             print(f"  First wrong answer, to {question.target}: {failure!r:.500}")
         self.errors += bool(failure)
+
+    async def _final_response(self, question):
+        """Like any client, asks again for a card that is still on its way."""
+        for _ in range(MOST_TRIES):
+            response = await self.connections.ask(question.target, question.json)
+            if response.status != PENDING:
+                break
+        return response
 
     def close(self):
         self.connections.close()

@@ -16,16 +16,17 @@ http {{
     keepalive_requests 100000000;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
     uwsgi_temp_path .; scgi_temp_path .;
-    server {{ listen {port} backlog=4096; root .; {server} }}
+    server {{ listen {port} {tls} backlog=4096; root .; {server} }}
 }}
 """
 
 
 class Nginx(Process):
-    def __init__(self, server, files=None):
+    def __init__(self, server, files=None, *, tls=False):
         self.port = free_port()
+        self.scheme = "https" if tls else "http"
         self.folder = Path(tempfile.mkdtemp(prefix="linkcard-nginx-"))
-        configuration = CONFIGURATION.format(port=self.port, server=server)
+        configuration = CONFIGURATION.format(port=self.port, server=server, tls="ssl" * tls)
         for name, content in {"nginx.conf": configuration.encode(), **(files or {})}.items():
             (self.folder / name).write_bytes(content)
         command = [program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]

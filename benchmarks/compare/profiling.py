@@ -26,7 +26,7 @@ class Profiler:
     def watching(self, pids_by_role):
         pids = pids_by_role.get(self._role, [])
         with tempfile.TemporaryDirectory() as folder:
-            spies = [_spy(pid, Path(folder, str(pid))) for pid in pids]
+            spies = [self._spy(pid, Path(folder, str(pid))) for pid in pids]
             try:
                 yield
             finally:
@@ -51,14 +51,17 @@ class Profiler:
             frames = stack.split(";")
             own[frames[-1]] += samples
             within.update(dict.fromkeys(frames, samples))
+        # Of a chain of callers that only pass everything on, the innermost says enough.
+        innermost = {samples: frame for frame, samples in within.items()}
+        within = Counter({frame: samples for samples, frame in innermost.items()})
         print(f"  {stacks.total()} samples of {self._role}, in {path.relative_to(ROOT)}")
         for title, counts in (("In the function itself", own), ("With what it calls", within)):
             print(f"  {title}:")
             for frame, samples in counts.most_common(SHOWN):
                 print(f"    {samples / stacks.total():6.1%}  {frame}")
 
-
-def _spy(pid, output):
-    # Only threads that hold the interpreter's lock: the others mostly wait.
-    command = [*RECORD, "--gil", "--rate=250", f"--pid={pid}", f"--output={output}"]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    def _spy(self, pid, output):
+        command = [*RECORD, "--rate=250", f"--pid={pid}", f"--output={output}"]
+        if self._role != "decoders":  # Among many threads, those without the lock mostly wait.
+            command.append("--gil")
+        return subprocess.Popen(command, stdout=subprocess.DEVNULL)

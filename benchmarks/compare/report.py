@@ -19,7 +19,7 @@ def lines_of(row):
             f"{store} {spent}" for store, spent in zip(STORES, stores, strict=True) if spent
         )
         yield (
-            f"    {name:9}{rate}/s, p50 {p50} ms, p99 {p99} ms, {errors} errors; CPU {own} µs"
+            f"    {name:8} {rate}/s, p50 {p50} ms, p99 {p99} ms, {errors} errors; CPU {own} µs"
             + (f" ({roles})" if roles else "")
             + (f"; {beside}" if beside else "")
         )

@@ -18,5 +18,9 @@ def host_of(number):
     return f"www.paper{number % SITES}.example"
 
 
+def code_of(number):
+    return f"b{number:06}"
+
+
 def url_of(number):
     return f"https://{host_of(number)}/news/2021/10/the-old-mill-turns-again-{number}"

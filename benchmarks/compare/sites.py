@@ -10,6 +10,7 @@ from benchmarks.compare.nginx import Nginx
 from tests.support.processes import ROOT, Process, free_port, is_listening
 
 HOSTS = [f"127.8.1.{number}" for number in range(1, 129)]
+TLS = "ssl_certificate site.pem; ssl_certificate_key site.pem; ssl_protocols TLSv1.3;"
 LOCATIONS = f"""
     types {{ text/html html; image/jpeg jpg; image/x-icon ico; }}
     charset utf-8;
@@ -26,24 +27,30 @@ _numbers = itertools.count(100_000)
 def new_articles(site, photo_share=0.0):
     """Endless articles that nobody has asked for, with the illustrated ones evenly spread."""
     for number in _numbers:
-        origin = f"http://{HOSTS[number % len(HOSTS)]}:{site.port}"
+        origin = f"{site.scheme}://{HOSTS[number % len(HOSTS)]}:{site.port}"
         has_photo = int((number + 1) * photo_share) > int(number * photo_share)
         yield Article(origin, str(number), has_photo)
 
 
 class FastSite(Nginx):
-    def __init__(self):
+    """With an `authority`, it speaks TLS."""
+
+    def __init__(self, authority=None):
         files = {
             "plain.html": articles.template(has_photo=False).encode(),
             "illustrated.html": articles.template(has_photo=True).encode(),
             "photo.jpg": articles.photo(),
             "favicon.ico": articles.icon(),
         }
-        super().__init__(LOCATIONS, files)
+        if authority:
+            files["site.pem"] = authority.issue_cert(*HOSTS).private_key_and_cert_chain_pem.bytes()
+        super().__init__(TLS + LOCATIONS if authority else LOCATIONS, files, tls=bool(authority))
 
 
 class SlowSite(Process):
     """Waits before each page and photograph, and counts the requests for them."""
+
+    scheme = "http"
 
     def __init__(self, seconds):
         self.port = free_port()

@@ -1,13 +1,27 @@
 """The rows, in the order in which they run. Each takes a `Bench` and gives a `Result`."""
 
-from benchmarks.compare.rows import cached, crowds, idle, memory, new_links, scale
+from benchmarks.compare.rows import (
+    cached,
+    crowds,
+    guarded,
+    idle,
+    memory,
+    new_links,
+    redirects,
+    scale,
+)
 
 ROWS = {
     "idle": ("No requests", idle.idle),
     "cached": ("Cached card, spread over 100,000 URLs", cached.spread),
     "paced": ("The same at 2,300/s", cached.paced),
     "hot": ("Cached card, one hot URL", cached.hot),
+    "redirect": ("Redirect, spread over 100,000 codes", redirects.spread),
+    "redirect-paced": ("The same at 4,000/s", redirects.paced),
+    "redirect-hot": ("Redirect, one hot code", redirects.hot),
+    "shorten": ("New short link", redirects.shorten),
     "page": ("New 100 KB page, no image", new_links.page),
+    "guarded": ("The same over TLS, through the egress proxy", guarded.page),
     "image": ("New page with a 1200×630 JPEG", new_links.image),
     "slow": ("New link, site answering in 800 ms", new_links.slow),
     "stampede": ("100,000 requests in a minute for one new link", crowds.stampede),

@@ -2,13 +2,14 @@
 
 import random
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 
 from benchmarks.compare import client, costs, figures, load, sites, wrk
 from benchmarks.compare.figures import OURS, Figure, Result, Target
 from benchmarks.compare.services import limit
 
 PEAK_RATE = 2300
+ROUND_SECONDS = 2
 
 
 def spread(bench):
@@ -19,7 +20,7 @@ def spread(bench):
         count = bench.size(peer.cached_links, quick=peer.cached_links // 10)
         questions[peer] = bench.fetch(peer, islice(sites.new_articles(bench.site, 1), count))
     spent, facts = beside_nginx(bench, ours.endpoint, questions)
-    facts["cache_bytes_per_card"] = _bytes_in_cache(ours, bench.spread)
+    facts["cache_bytes_per_card"] = ours.cache_bytes("card:*")
     return Result([figures.cpu(spent, Target(1 / 3, "Iframely"))], spent, facts)
 
 
@@ -31,42 +32,49 @@ def hot(bench):
 
 
 def paced(bench):
-    ours, count = bench.linkcard, PEAK_RATE * bench.size(15, quick=3)
-    questions = cycle(random.sample(bench.cached_cards, bench.spread))
+    return at_rate(bench, bench.linkcard.endpoint, bench.cached_cards, PEAK_RATE)
 
-    def run(endpoint):
-        return load.together(load.paced(endpoint, questions, rate=PEAK_RATE, count=count))[0]
 
-    spent = {OURS: costs.measure(ours, partial(run, ours.endpoint))}
-    with limit.repeating(client.get(ours.endpoint, next(questions).target), ours.endpoint) as nginx:
-        count //= 3
-        spent[nginx.name] = costs.measure(nginx, partial(run, nginx.endpoint))
+def at_rate(bench, endpoint, questions, rate, finish=lambda outcome: outcome):
+    """An open loop against us, and a shorter one against nginx to show the generator's own lag."""
+    seconds = bench.size(12, quick=3)
+    questions = cycle(random.sample(questions, len(questions)))
+    first = next(questions)
+    answer = client.get(endpoint, first.target)
+
+    def run(endpoint, questions, count):
+        return load.together(load.paced(endpoint, questions, rate=rate, count=count))[0]
+
+    ours = costs.measure(bench.linkcard, lambda: finish(run(endpoint, questions, rate * seconds)))
+    with limit.repeating(answer, endpoint) as nginx:
+        theirs = costs.measure(
+            nginx, lambda: run(nginx.endpoint, repeat(first), rate * seconds // 3)
+        )
+    spent = {OURS: ours, nginx.name: theirs}
     p99 = {name: cost.outcome.p99_ms for name, cost in spent.items()}
-    served = Figure("answered", spent[OURS].outcome.rate, "/s")
+    served = Figure("answered", ours.outcome.rate, "/s")
     return Result([figures.compared("p99", p99, "ms", Target(100)), served], spent)
 
 
-def beside_nginx(bench, endpoint, questions):
-    """Saturates each service with its questions, and nginx with ours, which go to `endpoint`."""
-    ours, seconds = bench.linkcard, bench.size(2, quick=2)
-    answer = client.get(endpoint, questions[ours][0].target)
+def beside_nginx(bench, endpoint, questions, finish=lambda outcome: outcome):
+    """Saturates each service with its questions, and nginx with our first one.
+
+    Ours go to `endpoint`, and what `finish` then waits for counts towards our CPU.
+    """
+    ours = bench.linkcard
+    first = questions[ours][0]
+    answer = client.get(endpoint, first.target)
     facts = {"answer_bytes": len(answer.head) + len(answer.body)}
 
     def saturate_ours():
         hits = ours.cache_hits()
-        outcome = wrk.saturate(endpoint, questions[ours], seconds)
+        outcome = wrk.saturate(endpoint, questions[ours], ROUND_SECONDS)
         facts["redis_hits_per_request"] = (ours.cache_hits() - hits) / outcome.operations
-        return outcome
+        return finish(outcome)
 
     with limit.repeating(answer, endpoint) as nginx:
         runs = {
-            service: partial(wrk.saturate, service.endpoint, asked, seconds)
-            for service, asked in (questions | {nginx: questions[ours]}).items()
+            service: partial(wrk.saturate, service.endpoint, asked, ROUND_SECONDS)
+            for service, asked in (questions | {nginx: [first]}).items()
         }
         return costs.in_turns(runs | {ours: saturate_ours}, bench.rounds), facts
-
-
-def _bytes_in_cache(service, cards):
-    with service.stack.parts["cache"].client() as cache:
-        memory = cache.info("memory")
-    return (memory["used_memory"] - memory["used_memory_startup"]) / cards

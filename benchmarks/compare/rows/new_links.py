@@ -68,7 +68,7 @@ def _added_when_idle(bench, site):
     """The median time of a card, less that of the page straight from its site."""
 
     def median_ms(endpoint, question_about):
-        asked = map(question_about, islice(sites.new_articles(site), bench.size(5, quick=1)))
+        asked = map(question_about, islice(sites.new_articles(site), bench.size(5, quick=3)))
         outcome = load.closed(endpoint, asked, at_once=1)
         if outcome.errors:
             raise RuntimeError(f"{outcome.errors} answers were wrong.")

@@ -21,10 +21,8 @@ def million(bench):
         Figure(what, after[what], "ms", {baseline: before[what]}, Target(SLOWER, baseline))
         for what in after
     ]
-    [(size,)] = ours.stack.sql(
-        "SELECT pg_total_relation_size('previews_card') + pg_total_relation_size('imaging_naming')"
-    )
-    return Result(found, {OURS: cost}, {"cards": large, "table_bytes_per_card": size / large})
+    size = ours.row_bytes("previews_card") + ours.row_bytes("imaging_naming")
+    return Result(found, {OURS: cost}, {"cards": large, "table_bytes_per_card": size})
 
 
 def _timings(bench, cards):

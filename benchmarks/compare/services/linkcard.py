@@ -49,6 +49,18 @@ class Linkcard(Service):
         with self.stack.parts["cache"].client() as cache:
             return cache.info("stats")["keyspace_hits"]
 
+    def cache_bytes(self, pattern):
+        """Of one entry whose key matches, with Redis's own overhead."""
+        with self.stack.parts["cache"].client() as cache:
+            return cache.memory_usage(next(cache.scan_iter(pattern, count=1000)))
+
+    def row_bytes(self, table):
+        """With the indexes."""
+        [(size, rows)] = self.stack.sql(
+            f"SELECT pg_total_relation_size('{table}'), count(*) FROM {table}"
+        )
+        return size / rows
+
     def pids(self):
         found = defaultdict(list)
         for role, process in self._parts():

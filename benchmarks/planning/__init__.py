@@ -1,0 +1,1 @@
+"""The inputs and the arithmetic behind `benchmarks.capacity`."""
