@@ -4,7 +4,10 @@ from datetime import date
 from typing import Literal
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.template.loader import render_to_string
+from django.templatetags.static import static
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from previews.shapes import CardData, Status
@@ -22,18 +25,26 @@ def render(
     """The card links to `href`, by default its own URL. With `href=""` it is not a link."""
     is_removed = card.status == Status.REMOVED
     href = card.url if href is None else href
+    host = _host(card.final_url or card.url)
     context = {
         "card": card,
         "theme": theme,
-        "size": size if _fits_banner(card) else "compact",
+        "size": size if fits_banner(card) else "compact",
         "href": href if href.lower().startswith(("http://", "https://")) and not is_removed else "",
-        "host": _host(card.final_url or card.url),
+        "host": host,
+        "title": card.title if card.title not in (None, host) else card.url.partition("://")[2],
         "published": _day(card.published_at),
     }
     return SafeString(render_to_string("previews/card.html", context).strip())
 
 
-def _fits_banner(card: CardData) -> bool:
+def stylesheet_link() -> SafeString:
+    """For pages that are not ours. Browsers load it once, however many cards bring it along."""
+    address = settings.LINKCARD_PUBLIC_URL + static(STYLESHEET)
+    return format_html('<link rel="stylesheet" href="{}">', address)
+
+
+def fits_banner(card: CardData) -> bool:
     image = card.image
     return image is not None and image.width >= max(NARROWEST_BANNER, image.height)
 

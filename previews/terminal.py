@@ -1,6 +1,11 @@
 """A card drawn as text. Its values are plain, so they cannot steer the terminal."""
 
 import textwrap
+import unicodedata
+from collections.abc import Iterator
+
+from django.template.defaultfilters import filesizeformat
+from django.utils.termcolors import colorize
 
 from fetcher.failures import Failure
 from previews.shapes import CardData, Status
@@ -8,16 +13,34 @@ from previews.shapes import CardData, Status
 BAR = "│ "
 
 
-def draw(card: CardData, width: int = 80) -> str:
+def draw(card: CardData, width: int = 80, *, styled: bool = False) -> str:
+    room = width - len(BAR)
     byline = " · ".join(filter(None, (card.site_name, card.author, (card.published_at or "")[:10])))
-    prose = (card.title, card.description, byline, _state(card))
-    lines = [line for text in prose if text for line in textwrap.wrap(text, width - len(BAR))]
-    lines.append(card.final_url or card.url)
+    title = [
+        colorize(line, opts=["bold"]) if styled else line for line in _wrapped(card.title, room)
+    ]
+    prose = (card.description, byline, _state(card))
+    lines = [*title, *(line for text in prose for line in _wrapped(text, room)), ""]
+    # An address stays on one line, so that it can be clicked and copied.
+    lines += [f"{label:<7}{value}" for label, value in _facts(card)]
+    return "\n".join((BAR + line).rstrip() for line in lines)
+
+
+def _facts(card: CardData) -> Iterator[tuple[str, str]]:
+    yield "Link", card.final_url or card.url
     if card.image:
-        lines.append(f"Image, {card.image.width}×{card.image.height}: {card.image.url}")
+        yield "Image", f"{card.image.url} ({card.image.width}×{card.image.height})"
     if card.embed:
-        lines.append(f"Player: {card.embed.url}")
-    return "\n".join(BAR + line for line in lines)
+        yield "Player", card.embed.url
+    if file := card.file:
+        size = file.size and filesizeformat(file.size)
+        yield "File", ", ".join(filter(None, (file.name, file.content_type, size or None)))
+
+
+def _wrapped(text: str | None, columns: int) -> list[str]:
+    """A wide character takes two columns, so a line has room for fewer of them."""
+    is_wide = any(unicodedata.east_asian_width(character) in "WF" for character in text or "")
+    return textwrap.wrap(text or "", columns // 2 if is_wide else columns)
 
 
 def _state(card: CardData) -> str | None:

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from moderation import audit, keys
 from moderation.models import Account, Scope
+from playground import sign_in
 
 
 def welcome() -> str:
@@ -16,12 +17,13 @@ def welcome() -> str:
         if User.objects.exists():
             return ""
         password = secrets.token_urlsafe(12)
-        User.objects.create_superuser("admin", password=password)
+        admin = User.objects.create_superuser("admin", password=password)
         account, _ = Account.objects.get_or_create(name="default")
         key = keys.issue(account, Scope.values, audit.shell_user())
     base = settings.LINKCARD_PUBLIC_URL
     return (
         "These are shown only once:\n"
+        f"  Sign in:  {base}{sign_in.path_for(admin)} (works once)\n"
         f"  Admin:    {base}/admin/ (user admin)\n"
         f"  Password: {password}\n"
         f"  API key:  {key}\n"

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from settings import common, data_folder, schedule, short_hosts, stores
 from settings import environment as env
+from settings.api import *  # noqa: F403
 from settings.common import *  # noqa: F403
 
 LINKCARD_ISOLATED = False
@@ -70,11 +71,14 @@ CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
 
 INSTALLED_APPS = [
     "settings",
+    "playground",
     "shortlinks",
     "previews",
     "imaging",
     "moderation",
     "fetcher",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -84,6 +88,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -110,6 +115,7 @@ ROOT_URLCONF = "settings.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["moderation.api.permissions.HasScope"],
+    "DEFAULT_SCHEMA_CLASS": "moderation.api.schema.AutoSchema",
     "EXCEPTION_HANDLER": "moderation.api.problems.handle",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,

@@ -7,6 +7,10 @@ import msgspec
 from rest_framework import exceptions, parsers, renderers
 
 
+def _plain_text(value: object) -> str:
+    return str(value)[:]  # msgspec takes no subclass, and str() leaves a SafeString as it is.
+
+
 class JSONRenderer(renderers.JSONRenderer):
     """Gives the same bytes as the ASGI front, and takes msgspec's structs as they are."""
 
@@ -16,7 +20,7 @@ class JSONRenderer(renderers.JSONRenderer):
         accepted_media_type: str | None = None,
         renderer_context: Mapping[str, Any] | None = None,
     ) -> bytes:
-        return b"" if data is None else msgspec.json.encode(data, enc_hook=str)
+        return b"" if data is None else msgspec.json.encode(data, enc_hook=_plain_text)
 
 
 class JSONParser(parsers.JSONParser):

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from moderation import reports, takedowns
-from moderation.api import serializers
+from moderation.api import examples, serializers
 from moderation.api.base import KeyedView
 from moderation.models import Scope, Takedown, TakedownEvent
 
@@ -18,6 +18,7 @@ class TakedownsView(KeyedView):
         operation_id="list_takedowns",
         parameters=[serializers.FeedQuery],
         responses=serializers.FeedSerializer,
+        examples=examples.FEED,
     )
     def get(self, request: Request) -> Response:
         """What was taken down or restored, oldest first, so that stored cards can be dropped."""
@@ -36,6 +37,7 @@ class TakedownsView(KeyedView):
         operation_id="take_down",
         request=serializers.NewTakedownSerializer,
         responses={201: serializers.TakedownSerializer},
+        examples=examples.TAKEDOWN,
     )
     def post(self, request: Request) -> Response:
         """Take a link, a prefix or a domain down for everyone. A repeat gives the same takedown."""
@@ -65,6 +67,7 @@ class ReportsView(KeyedView):
         operation_id="report",
         request=serializers.NewReportSerializer,
         responses={201: serializers.ReportSerializer},
+        examples=examples.REPORT,
     )
     def post(self, request: Request) -> Response:
         """Pass a user's complaint about a card on to staff."""

@@ -1,37 +1,50 @@
 """What the preview routes accept."""
 
 import math
-from typing import Any
+from typing import Any, get_args
 
 from rest_framework import serializers
 
 from fetcher import links
 from moderation.api.fields import AddressField
+from previews import snippet
 
 DEFAULT_WAIT = 3.0
 MAX_WAIT = 15
 MAX_BATCH = 20
-EXTRAS = ("raw",)
+EXTRAS = ("raw", "html")
 
 
-class Patience(serializers.Serializer[Any]):
-    wait = serializers.FloatField(
-        min_value=0,
-        max_value=MAX_WAIT,
-        default=DEFAULT_WAIT,
-        help_text="Seconds to wait for a new card.",
-    )
+def validated(query: serializers.Serializer[Any]) -> dict[str, Any]:
+    query.is_valid(raise_exception=True)
+    return dict(query.validated_data)
+
+
+class WaitField(serializers.FloatField):
+    def __init__(self, default: float) -> None:
+        meaning = "Seconds to wait for a new card."
+        super().__init__(min_value=0, max_value=MAX_WAIT, default=default, help_text=meaning)
+
+    def to_internal_value(self, data: Any) -> float:
+        if math.isnan(seconds := super().to_internal_value(data)):
+            self.fail("invalid")
+        return seconds
+
+
+class CardOptions(serializers.Serializer[Any]):
+    wait = WaitField(default=DEFAULT_WAIT)
     lang = serializers.CharField(
         default="", allow_blank=True, help_text="Sent as Accept-Language; cached per language."
     )
     include = serializers.CharField(
         default="", allow_blank=True, help_text=f"Comma-separated: {', '.join(EXTRAS)}."
     )
-
-    def validate_wait(self, seconds: float) -> float:
-        if math.isnan(seconds):
-            raise serializers.ValidationError("A valid number is required.")
-        return seconds
+    size = serializers.ChoiceField(
+        get_args(snippet.Size), default="large", help_text="For include=html."
+    )
+    theme = serializers.ChoiceField(
+        get_args(snippet.Theme), default="light", help_text="For include=html."
+    )
 
     def validate_lang(self, tag: str) -> str:
         try:
@@ -46,7 +59,7 @@ class Patience(serializers.Serializer[Any]):
         return wanted
 
 
-class RefreshQuery(Patience):
+class RefreshQuery(CardOptions):
     url = AddressField()
 
 
@@ -54,7 +67,7 @@ class PreviewQuery(RefreshQuery):
     fetch = serializers.BooleanField(default=True, help_text="If false, nothing is fetched.")
 
 
-class BatchQuery(Patience):
+class BatchQuery(CardOptions):
     urls = serializers.ListField(required=False, help_text=f"The first {MAX_BATCH} are answered.")
     text = serializers.CharField(
         required=False, allow_blank=True, help_text="A message, whose links are found."

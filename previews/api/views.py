@@ -1,24 +1,31 @@
-from collections.abc import Set
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http.response import HttpResponseBase
+from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from backends.counters import Limit
 from fetcher import links
-from fetcher.urls import InvalidURL
+from fetcher.urls import InvalidURL, parse_typed
 from moderation import audit, targets
 from moderation.api.base import KeyedView
 from moderation.api.problems import Problem, problem_of
+from moderation.api.schema import errors
 from moderation.models import Action, Scope
-from previews import cards, presenting, text_links
-from previews.api.queries import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery
+from previews import cards, text_links
+from previews.api import answers, extras
+from previews.api.queries import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery, validated
 from previews.cards import Answer, Terms
-from previews.shapes import CardData, Raw, Status
+from previews.shapes import Status
 
 RETRY_SECONDS = 1
+RETRY_HEADER = {"Retry-After": str(RETRY_SECONDS)}
+CARD_RESPONSES = {
+    200: OpenApiResponse(answers.CardSerializer, "The card, also of a link that cannot be read."),
+    202: OpenApiResponse(answers.CardSerializer, "What is known so far. Ask again in a second."),
+    **errors(404, 429),
+}
 
 
 class CardView(KeyedView):
@@ -45,33 +52,64 @@ class CardView(KeyedView):
     def respond_with(self, answer: Answer, query: dict[str, Any]) -> HttpResponseBase:
         def respond() -> Response:
             card = answer.card
-            body = _with_extras(card, answer, query["include"])
+            body = extras.added_to(card, answer, query["url"], query)
             if card.status == Status.PENDING:
-                return Response(body, 202, headers={"Retry-After": str(RETRY_SECONDS)})
+                return Response(body, 202, headers=RETRY_HEADER)
             return Response(body)
 
         return self.respond_after([answer.watch], query["wait"], respond)
 
 
 class PreviewView(CardView):
+    @extend_schema(
+        operation_id="preview",
+        summary="Get a link's card",
+        tags=["cards"],
+        parameters=[PreviewQuery, answers.END_USER],
+        responses=CARD_RESPONSES,
+        examples=answers.CARD_EXAMPLES,
+    )
     def get(self, request: Request) -> HttpResponseBase:
         """The card of a link, fetched if it is new."""
-        query = _validated(PreviewQuery(data=request.query_params))
+        query = validated(PreviewQuery(data=request.query_params))
         link = links.link_to(query["url"], query["lang"])
         return self.respond_with(self.ask(link, fetch=query["fetch"]), query)
 
 
 class RefreshView(CardView):
+    @extend_schema(
+        operation_id="refresh",
+        summary="Refresh a card",
+        tags=["cards"],
+        parameters=[answers.END_USER],
+        request=RefreshQuery,
+        responses=CARD_RESPONSES,
+        examples=[answers.REFRESH_EXAMPLE, *answers.CARD_EXAMPLES],
+    )
     def post(self, request: Request) -> HttpResponseBase:
         """Fetch a link anew. Once a minute for each link, unless the key may moderate."""
-        query = _validated(RefreshQuery(data=request.data))
+        query = validated(RefreshQuery(data=request.data))
         return self.respond_with(self.refresh(links.link_to(query["url"], query["lang"])), query)
 
 
+class _Asked(NamedTuple):
+    answer: Answer
+    address: str
+
+
 class BatchView(CardView):
+    @extend_schema(
+        operation_id="previews",
+        summary="Get several cards",
+        tags=["cards"],
+        parameters=[answers.END_USER],
+        request=BatchQuery,
+        responses=answers.ResultsSerializer,
+        examples=answers.BATCH_EXAMPLES,
+    )
     def post(self, request: Request) -> HttpResponseBase:
         """The cards of up to 20 links, given as a list or found in a message."""
-        query = _validated(BatchQuery(data=request.data))
+        query = validated(BatchQuery(data=request.data))
         if "text" in query:
             inputs, skipped = text_links.find(query["text"], MAX_BATCH)
         else:
@@ -79,35 +117,29 @@ class BatchView(CardView):
         outcomes = [(given, self._outcome(given, query)) for given in inputs]
 
         def respond() -> Response:
-            results = [_result(given, outcome, query["include"]) for given, outcome in outcomes]
+            results = [_result(given, outcome, query) for given, outcome in outcomes]
             return Response({"results": results, "skipped": skipped})
 
-        watches = [outcome.watch for _, outcome in outcomes if isinstance(outcome, Answer)]
+        watches = [outcome.answer.watch for _, outcome in outcomes if isinstance(outcome, _Asked)]
         return self.respond_after(watches, query["wait"], respond)
 
-    def _outcome(self, given: object, query: dict[str, Any]) -> Answer | Problem:
+    def _outcome(self, given: object, query: dict[str, Any]) -> _Asked | Problem:
         try:
             if not isinstance(given, str):
                 raise InvalidURL("The URL must be a string.")
-            return self.ask(links.parse_link(given, query["lang"]), fetch=query["fetch"])
+            address = parse_typed(given).href
+            link = links.link_to(address, query["lang"])
+            return _Asked(self.ask(link, fetch=query["fetch"]), address)
         except Exception as error:
             if problem := problem_of(error):
                 return problem
             raise
 
 
-def _validated(query: Serializer[Any]) -> dict[str, Any]:
-    query.is_valid(raise_exception=True)
-    return dict(query.validated_data)
-
-
-def _with_extras(card: CardData, answer: Answer, include: Set[str]) -> CardData | Raw:
-    return presenting.with_raw(card, answer.raw) if "raw" in include else card
-
-
-def _result(given: object, outcome: Answer | Problem, include: Set[str]) -> dict[str, Any]:
-    if isinstance(outcome, Answer):
-        return {"input": given, "card": _with_extras(outcome.card, outcome, include)}
+def _result(given: object, outcome: _Asked | Problem, query: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(outcome, _Asked):
+        answer, address = outcome
+        return {"input": given, "card": extras.added_to(answer.card, answer, address, query)}
     error = outcome.as_dict()
     if seconds := outcome.headers.get("Retry-After"):
         error["retry_after"] = int(seconds)

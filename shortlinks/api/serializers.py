@@ -4,10 +4,12 @@ from datetime import datetime
 from typing import Any, NoReturn
 
 import msgspec
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from previews import presenting
 from previews.shapes import Picture
+from shortlinks.api import examples
 from shortlinks.clicks import stats
 from shortlinks.models import ShortLink
 
@@ -62,6 +64,7 @@ class OwnCardSerializer(Strict):
         return super().to_internal_value(data)
 
 
+@extend_schema_serializer(examples=examples.LINK)
 class LinkSerializer(Strict):
     code = _text("Generated unless given. It cannot be changed.")
     domain = _text("A short host, or null for the main host. It cannot be changed.")
@@ -94,6 +97,7 @@ class LinkSerializer(Strict):
         return {name: special[name] if name in special else getattr(link, name) for name in names}
 
 
+@extend_schema_serializer(examples=examples.LINKS)
 class LinkListSerializer(serializers.Serializer[Any]):
     results = LinkSerializer(many=True)
 
@@ -131,6 +135,7 @@ class CountrySerializer(serializers.Serializer[Any]):
     clicks = serializers.IntegerField()
 
 
+@extend_schema_serializer(examples=examples.STATS)
 class StatsSerializer(serializers.Serializer[Any]):
     clicks = serializers.IntegerField(help_text="By people, of all time, imported ones included.")
     bot_clicks = serializers.IntegerField()

@@ -14,6 +14,7 @@ from rest_framework.serializers import BaseSerializer
 
 from moderation.api.base import KeyedView
 from moderation.api.problems import Problem
+from moderation.api.schema import errors
 from moderation.models import Scope
 from shortlinks import drafting, idempotency, links, qr
 from shortlinks.api.serializers import (
@@ -95,7 +96,7 @@ class LinksView(OwnLinksView):
         operation_id="create_link",
         parameters=[IDEMPOTENCY_KEY],
         request=LinkSerializer,
-        responses={201: LinkSerializer},
+        responses={201: LinkSerializer, **errors(409, 410, 422)},
     )
     def post(self, request: Request) -> Response:
         """Make a short link. Nothing waits on its target."""
@@ -109,7 +110,7 @@ class BulkView(OwnLinksView):
         operation_id="create_links",
         parameters=[IDEMPOTENCY_KEY],
         request=LinkSerializer(many=True),
-        responses={201: LinkListSerializer},
+        responses={201: LinkListSerializer, **errors(409, 410, 422)},
     )
     def post(self, request: Request) -> Response:
         """Make up to 1,000 links: all of them, in order, or none."""
@@ -118,8 +119,8 @@ class BulkView(OwnLinksView):
             raise Problem(400, f"The body must be a list of 1 to {MAX_BULK:,} links.")
         wanted = LinkSerializer(data=given, many=True)
         if not wanted.is_valid():
-            errors: Any = wanted.errors
-            raise ValidationError(errors if isinstance(errors, dict) else dict(enumerate(errors)))
+            faults: Any = wanted.errors
+            raise ValidationError(faults if isinstance(faults, dict) else dict(enumerate(faults)))
         made = self.create(wanted.validated_data)
         return Response({"results": LinkSerializer(made, many=True).data}, 201)
 

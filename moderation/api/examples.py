@@ -1,0 +1,27 @@
+"""Bodies for the OpenAPI description. A test holds them to their serializers."""
+
+from drf_spectacular.utils import OpenApiExample
+
+_AT = "2026-01-05T10:00:00Z"
+_NOTE = "Imitates a bank's sign-in page."
+_BLOCK = {"id": 7, "reach": "domain", "target": "bank-login.example", "category": "phishing"}
+_REPORT = {"url": "https://bank-login.example/", "reason": "It asked for my password."}
+
+TAKEDOWN = [
+    OpenApiExample(
+        "A domain",
+        {"domain": _BLOCK["target"], "note": _NOTE, "category": "phishing"},
+        request_only=True,
+    ),
+    OpenApiExample("Taken down", _BLOCK | {"note": _NOTE, "created_at": _AT}, response_only=True),
+]
+FEED = [
+    OpenApiExample(
+        "One event",
+        {"results": [_BLOCK | {"action": "taken_down", "at": _AT}], "cursor": "12", "next": None},
+    )
+]
+REPORT = [
+    OpenApiExample("A complaint", _REPORT, request_only=True),
+    OpenApiExample("Filed", {"id": 3, **_REPORT, "created_at": _AT}, response_only=True),
+]

@@ -1,0 +1,27 @@
+"""The OpenAPI description, and Swagger UI to browse it. Neither holds a secret."""
+
+import functools
+import json
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+from drf_spectacular.generators import SchemaGenerator
+from rest_framework.utils.encoders import JSONEncoder
+
+from playground.policy import render_strictly
+
+
+@require_safe
+def page(request: HttpRequest) -> HttpResponse:
+    return render_strictly(request, "playground/api_docs.html", {})
+
+
+@require_safe
+def schema(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_description(), content_type="application/json")
+
+
+@functools.cache  # Anybody may ask, and making it is slow.
+def _description() -> str:
+    description = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return json.dumps(description, cls=JSONEncoder, indent=2)

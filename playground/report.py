@@ -1,0 +1,70 @@
+"""All that the page says about one card."""
+
+import json
+import shlex
+from typing import Any, NamedTuple
+
+import msgspec
+from django.conf import settings
+from django.urls import reverse
+
+from fetcher.failures import Failure
+from previews import snippet
+from previews.cards import Answer
+from previews.shapes import CardData, Raw, Status
+
+TEXT_FIELDS = "title description site_name author published_at language canonical_url".split()
+NOT_LAYERS = ("redirects", "warnings", "image_source", "icon_source")
+
+
+class Field(NamedTuple):
+    name: str
+    value: str | None
+    source: str | None
+
+
+def of(answer: Answer, address: str) -> dict[str, Any]:
+    card, raw = answer.card, answer.raw
+    return {
+        "address": address,
+        "card": card,
+        "verdict": _verdict(card),
+        "large": snippet.render(card, href=address),
+        "compact": snippet.render(card, size="compact", href=address),
+        "dark": snippet.render(card, size="compact", theme="dark", href=address),
+        "fields": _fields(card, raw),
+        "hops": [*raw["redirects"], card.final_url] if raw["redirects"] else [],
+        "warnings": raw["warnings"],
+        "layers": {name: _json(raw[name]) for name in raw if raw[name] and name not in NOT_LAYERS},
+        "json": _json(msgspec.to_builtins(card)),
+        "curl": _curl(address),
+    }
+
+
+def _verdict(card: CardData) -> str:
+    if card.status == Status.PLAIN and card.reason:
+        return f"{Failure(card.reason).label} ({card.reason})"
+    return str(Status(card.status).label)
+
+
+def _fields(card: CardData, raw: Raw) -> list[Field]:
+    values = {name: getattr(card, name) for name in TEXT_FIELDS}
+    values |= {"image": raw["image_source"], "icon": raw["icon_source"]}
+    if card.embed:
+        values["embed"] = card.embed.url
+    if card.file:
+        values["file"] = ", ".join(filter(None, (card.file.name, card.file.content_type)))
+    return [Field(name, value, card.sources.get(name)) for name, value in values.items()]
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def _curl(address: str) -> str:
+    route = settings.LINKCARD_PUBLIC_URL + reverse("preview")
+    return (
+        f"curl -G {shlex.quote(route)} \\\n"
+        '  -H "X-API-Key: $LINKCARD_KEY" \\\n'
+        f"  --data-urlencode \\\n  {shlex.quote(f'url={address}')}"
+    )

@@ -1,0 +1,20 @@
+"""What `include` adds to a card."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from previews import snippet
+from previews.cards import Answer
+from previews.shapes import CardData, Raw
+
+
+def added_to(card: CardData, answer: Answer, address: str, query: dict[str, Any]) -> CardData | Raw:
+    """`address` is the link as its user gave it, which is where the snippet must lead."""
+    extras: Raw = {}
+    if "raw" in query["include"]:
+        extras["raw"] = answer.raw
+    if "html" in query["include"]:
+        looks = {"size": query["size"], "theme": query["theme"]}
+        extras["html"] = snippet.stylesheet_link() + snippet.render(card, href=address, **looks)
+    return asdict(card) | extras if extras else card
