@@ -31,6 +31,14 @@ need() {
     return 1
 }
 
+# Other services' own clients, which the drop-in routes are tested with.
+install_clients() {
+    clients="$root/tests/clients"
+    cmp -s "$clients/package-lock.json" "$clients/node_modules/.installed" && return
+    npm ci --prefix "$clients" --silent --ignore-scripts --no-audit --no-fund >&2
+    cp "$clients/package-lock.json" "$clients/node_modules/.installed"
+}
+
 install_programs() {
     need initdb postgresql postgresql
     need redis-server redis-server redis-server
@@ -40,4 +48,7 @@ install_programs() {
     need wget wget wget
     need weed - seaweedfs=4.09 # 4.18 takes no writes for 15 s after each start.
     need docker-compose - docker-compose
+    need node nodejs nodejs
+    need npm npm nodejs
+    install_clients
 }

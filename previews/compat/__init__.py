@@ -1,0 +1,1 @@
+"""Routes that speak other services' protocols, over the same cards, keys and limits."""

@@ -1,0 +1,108 @@
+"""An oEmbed 1.0 provider for any link."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from xml.etree import ElementTree
+
+from django.http.response import HttpResponseBase
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import extend_schema
+from rest_framework import renderers, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from fetcher import links
+from moderation.api.codecs import JSONRenderer
+from moderation.api.fields import AddressField
+from moderation.api.permissions import KeyAuthentication
+from moderation.api.problems import Problem
+from moderation.api.schema import KeyScheme, errors
+from previews.api.answers import END_USER
+from previews.api.queries import WaitField, validated
+from previews.api.views import CardView
+from previews.compat import resources
+from previews.compat.answers import OembedSerializer
+from previews.shapes import Status
+
+SIDES = ("maxwidth", "maxheight")
+UNBOUNDED = 100_000
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class OembedQuery(serializers.Serializer[Any]):
+    url = AddressField()
+    maxwidth = serializers.IntegerField(min_value=0, default=0, help_text="0 means any.")
+    maxheight = serializers.IntegerField(min_value=0, default=0, help_text="0 means any.")
+    format = serializers.CharField(default="json", help_text="json or xml.")
+    wait = WaitField(default=2.5)  # Consumers give up early: micawber after three seconds.
+
+
+class KeyInQuery(KeyAuthentication):
+    """Most oEmbed consumers can be given a URL and nothing else."""
+
+    def key_in(self, request: Request) -> str:
+        return super().key_in(request) or request.query_params.get("api_key", "").strip()
+
+
+class KeyInQueryScheme(KeyScheme):  # type: ignore[no-untyped-call]
+    target_class = KeyInQuery
+    name = ["ApiKeyInQuery"]
+
+    def get_security_requirement(self, auto_schema: AutoSchema) -> list[dict[str, Any]]:
+        return [{name: []} for name in (*KeyScheme.name, *self.name)]
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> list[dict[str, Any]]:
+        return [{"type": "apiKey", "in": "query", "name": "api_key"}]
+
+
+class XMLRenderer(renderers.BaseRenderer):
+    media_type = "text/xml"
+    format = "xml"
+
+    def render(
+        self,
+        data: Any,
+        accepted_media_type: str | None = None,
+        renderer_context: Mapping[str, Any] | None = None,
+    ) -> bytes:
+        root = ElementTree.Element("oembed")
+        for name, value in data.items():
+            ElementTree.SubElement(root, name).text = _NOT_XML.sub("", str(value))
+        head = '<?xml version="1.0" encoding="utf-8" standalone="yes"?>\n'
+        return (head + ElementTree.tostring(root, encoding="unicode")).encode()
+
+
+RENDERERS = {"json": JSONRenderer, "xml": XMLRenderer}
+
+
+class OembedView(CardView):
+    authentication_classes = [KeyInQuery]
+
+    @extend_schema(
+        operation_id="oembed",
+        summary="Answer as an oEmbed provider",
+        tags=["drop-in"],
+        parameters=[OembedQuery, END_USER],
+        responses={
+            (200, "application/json"): OembedSerializer,
+            (200, "text/xml"): str,
+            **errors(404, 429, 501),
+        },
+    )
+    def get(self, request: Request) -> HttpResponseBase:
+        """A page is a `rich` card, a player a `video`, an image a `photo`, the rest a `link`."""
+        query = validated(OembedQuery(data=request.query_params))
+        if not (renderer := RENDERERS.get(query["format"].lower())):
+            raise Problem(501, "format must be json or xml.", "not_implemented")
+        request.accepted_renderer, request.accepted_media_type = renderer(), renderer.media_type
+        box = resources.Box(*(min(query[side] or UNBOUNDED, UNBOUNDED) for side in SIDES))
+        answer = self.ask(links.link_to(query["url"]))
+
+        def respond() -> Response:
+            card = answer.card
+            if card.status == Status.REMOVED:
+                raise Problem(404, f"The link has been taken down ({card.reason}).", "removed")
+            return Response(resources.of(card, query["url"], box))
+
+        return self.respond_after([answer.watch], query["wait"], respond)
