@@ -15,7 +15,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", module)
 
     from django.conf import settings
-    from django.core.management import execute_from_command_line
+
+    from settings.usage import Program
 
     try:
         settings.INSTALLED_APPS  # noqa: B018 (Django would hide a wrong setting until later.)
@@ -23,7 +24,10 @@ def main() -> None:
         sys.exit(f"Linkcard cannot start. {error}")
     if arguments[:1] == ["serve"] and settings.LINKCARD_METRICS_PORT:
         _share_metrics_between_workers()
-    execute_from_command_line(["linkcard", *arguments])
+    if arguments in (["--version"], ["version"]):  # Django would print its own.
+        print(f"Linkcard {settings.VERSION}")
+    else:
+        Program(["linkcard", *arguments]).execute()
 
 
 def _share_metrics_between_workers() -> None:

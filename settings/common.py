@@ -35,7 +35,7 @@ if LINKCARD_CA_BUNDLE:
 LOGGING_CONFIG = "logging.config.dictConfig"
 LOGGING = logs.configuration(is_full_size=not LINKCARD_EMBEDDED)
 
-CELERY_BROKER_URL = _broker or "memory://"
+CELERY_BROKER_URL = _broker or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"polling_interval": 0.01}
 if _broker:
     CELERY_BROKER_TRANSPORT_OPTIONS = {

@@ -1,5 +1,6 @@
 import fcntl
 import logging
+import pkgutil
 import socket
 from argparse import ArgumentParser
 from typing import Any
@@ -50,7 +51,8 @@ class Command(ServiceCommand):
         logs.capture_strays()
         tuning.allow_many_connections()
         db.connections.close_all()  # The workers are forked, and must not share one.
-        _server(host, port, workers).serve()
+        # Granian's own loader would put the working folder's modules ahead of ours.
+        _server(host, port, workers).serve(target_loader=pkgutil.resolve_name)
 
     def _claim_data_folder(self, address: str) -> None:
         folder = settings.LINKCARD_DATA_DIR
