@@ -72,9 +72,11 @@ def request(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
 
 
 def refresh(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
-    """Fetch the page and its image anew, or join the fetch that is under way."""
+    """Fetch the page and its image anew, or join the fetch under way. Either counts as one."""
     link, adjust = aliases.resolve(link)
     card = Card.find(link.key) or Card.new(link)
+    quotas.charge(terms.limits, new_token())
+    terms = terms._replace(limits=())
     entry: Entry | None = entries.entry_of(card)
     if not (card.lease or blocklist.find(card.spots)):
         entry = _start(card, link, terms, forced_at=timezone.now(), validators=None)

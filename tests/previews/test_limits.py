@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from rest_framework.test import APIClient
 
@@ -99,3 +101,11 @@ def test_a_malformed_batch_is_refused(api, body):
 )
 def test_links_in_text(text, found):
     assert text_links.find(text, 20).inputs == found
+
+
+def test_a_refresh_that_joins_a_fetch_counts_too(limited, site):
+    gate = threading.Event()
+    site.routes["/"] = page() | {"gate": gate}
+    statuses = [refresh(limited, site.url(), wait=0).status_code for _ in range(2)]
+    gate.set()
+    assert statuses == [202, 429]
