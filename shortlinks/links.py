@@ -17,8 +17,9 @@ from shortlinks.refusals import Refused
 
 MAX_TRIES = 100  # Each try that fails has met a code that is taken, and moves past it.
 EMPTIED = (
-    "account url title tag_text expires_at pinned imported_clicks idle_since card_title "
-    "card_description card_image_url card_picture card_image_failure awaited_image"
+    "account url title tag_text expires_at pinned idle_since "
+    "imported_from imported_clicks imported_bot_clicks "
+    "card_title card_description card_image_url card_picture card_image_failure awaited_image"
 ).split()
 
 

@@ -3,6 +3,7 @@ from typing import Self
 
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -25,10 +26,13 @@ class ShortLinkQuerySet(models.QuerySet["ShortLink"]):
         return self.filter(Q(*each, _connector=Q.OR)) if each else self.none()
 
     def with_clicks(self) -> Self:
-        counted = Coalesce("total__clicks", 0, output_field=models.BigIntegerField())
+        def total(name: str) -> CombinedExpression:
+            counted = Coalesce(f"total__{name}", 0, output_field=models.BigIntegerField())
+            return F(f"imported_{name}") + counted
+
         return self.annotate(
-            clicks=F("imported_clicks") + counted,
-            bot_clicks=Coalesce("total__bot_clicks", 0, output_field=models.BigIntegerField()),
+            clicks=total("clicks"),
+            bot_clicks=total("bot_clicks"),
             last_clicked_at=F("total__last_clicked_at"),
         )
 
@@ -59,7 +63,10 @@ class ShortLink(models.Model):
     expires_at = models.DateTimeField(null=True, blank=True)
     deleted_at = models.DateTimeField(null=True, blank=True)
     revision = models.PositiveIntegerField(default=1)
+
+    imported_from = models.CharField(max_length=253, blank=True, help_text="Its former host.")
     imported_clicks = models.BigIntegerField(default=0)
+    imported_bot_clicks = models.BigIntegerField(default=0)
 
     active_at = models.DateTimeField(
         default=timezone.now, help_text="Its last edit, or the last click that a sweep has seen."

@@ -1,0 +1,3 @@
+from shortlinks.admin.links import ShortLinkAdmin
+
+__all__ = ["ShortLinkAdmin"]

@@ -1,0 +1,1 @@
+"""Links from and to CSV files."""

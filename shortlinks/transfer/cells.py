@@ -1,0 +1,50 @@
+"""The values in cells, however a spreadsheet has spelt them. Readers raise `ValueError`."""
+
+import re
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r＝＋－＠]")
+_AS_TEXT = re.compile(r'="((?:[^"]|"")*)"')
+# A count has no fraction, so a mark before three digits can only group thousands.
+_COUNT = re.compile(r"\+?(\d+|\d{1,3}(?:[.,'’\s]\d{2,3})*[.,'’\s]\d{3})(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"\d(?:[.,]\d{1,20})?[eE]\+?\d{1,2}")
+_NOTHING = ("", "-", "–", "n/a", "#n/a", "na", "null", "none")
+_YES, _NO = (
+    ("true", "yes", "y", "1", "x", "wahr", "vrai"),
+    ("false", "no", "n", "0", "falsch", "faux"),
+)
+MAX_COUNT = 10**15
+
+
+def disarmed(text: str) -> str:
+    """A spreadsheet shows it as text, and `text_of` gives it back."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def text_of(cell: str) -> str:
+    cell = cell.strip()
+    if cell.startswith("'") and _FORMULA.match(cell):
+        return cell[1:]
+    if cell.startswith("=") and (match := _AS_TEXT.fullmatch(cell)):
+        return match[1].replace('""', '"')
+    return cell
+
+
+def is_nothing(text: str) -> bool:
+    return text.lower() in _NOTHING
+
+
+def count(text: str) -> int:
+    if is_nothing(text):
+        return 0
+    if _EXPONENT.fullmatch(text):
+        text = str(round(float(text.replace(",", "."))))
+    match = _COUNT.fullmatch(text.removeprefix("'")) if len(text) < 30 else None
+    if match is None or (number := int(re.sub(r"\D", "", match[1]))) > MAX_COUNT:
+        raise ValueError("is not a whole number of clicks")
+    return number
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in _YES + _NO:
+        raise ValueError("is neither true nor false")
+    return text.lower() in _YES

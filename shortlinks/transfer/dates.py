@@ -1,0 +1,64 @@
+"""Moments in cells. One without a zone is in UTC."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from dateutil import parser
+
+Order = Literal["day-first", "month-first"]
+
+YEARS = range(1970, 9000)
+SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+
+_YEAR_LAST = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
+_SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
+_UNIX = re.compile(r"\d{9,10}")
+_ZONE_NAME = re.compile(r"(?<=[\dm] )(?!am|pm|utc$|gmt$|z$)[a-z]{1,5}$", re.IGNORECASE)
+
+
+def order_shown_by(texts: Iterable[str]) -> Order | None:
+    """What the dates in a file give away: only a day is over 12, and dots follow days."""
+    shown: set[Order] = set()
+    for match in filter(None, map(_YEAR_LAST.match, texts)):
+        if int(match[3]) > 12:
+            shown.add("month-first")
+        elif int(match[1]) > 12 or match[2] == ".":
+            shown.add("day-first")
+    return shown.pop() if len(shown) == 1 else None
+
+
+def needs_order(text: str) -> bool:
+    match = _YEAR_LAST.match(text)
+    return match is not None and int(match[1]) != int(match[3])
+
+
+def moment(text: str, order: Order | None) -> datetime:
+    """Raises `ValueError`."""
+    with suppress(ValueError, OverflowError):
+        found = _parsed(text.removeprefix("'"), order)
+        if found.year in YEARS:
+            return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
+    raise ValueError("is not a date such as 2025-03-04 09:30")
+
+
+def _parsed(text: str, order: Order | None) -> datetime:
+    if _SERIAL.fullmatch(text):
+        return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+    if _UNIX.fullmatch(text):
+        return datetime.fromtimestamp(int(text), UTC)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    if len(text) > 60 or _ZONE_NAME.search(text):  # Such as CST, which is several zones.
+        raise ValueError(text)
+    is_day_first = order == "day-first" and _YEAR_LAST.match(text) is not None
+    # The parser fills in what is missing, so two different fillings show whether anything is.
+    one, other = (
+        parser.parse(text, default=filling, dayfirst=is_day_first)
+        for filling in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
+    )
+    if one != other:
+        raise ValueError(text)
+    return one

@@ -1,0 +1,101 @@
+"""Laying a batch of a file's links over the table."""
+
+from moderation.models import Change
+from shortlinks import drafting, own_cards
+from shortlinks.models import ShortLink
+from shortlinks.redirect import routes
+from shortlinks.refusals import Refused
+from shortlinks.transfer.entries import Entry, Layout
+
+SEEN_BY_VISITORS = (
+    "url expires_at forward_query card_title card_description card_image_url card_picture"
+).split()
+UPDATED = [
+    *SEEN_BY_VISITORS,
+    *"title tag_text pinned idle_since created_at revision".split(),
+    *"imported_clicks imported_bot_clicks card_image_failure awaited_image".split(),
+]
+
+
+class Merge:
+    """Works out what would change. Each entry comes with its account's id."""
+
+    def __init__(
+        self, layout: Layout, entries: list[tuple[Entry, int | None]], *, lock: bool = False
+    ) -> None:
+        self._layout = layout
+        self.refusals: list[tuple[int, str]] = []
+        self._new: list[ShortLink] = []
+        self._changed: list[ShortLink] = []
+        self._redirected: list[ShortLink] = []
+        self._with_other_image: list[int] = []
+        self._unchanged = 0
+        found = ShortLink.objects.named(entry.name for entry, _ in entries).with_clicks()
+        found = found.select_for_update(of=["self"]).order_by("pk") if lock else found
+        existing = {link.name: link for link in found}
+        for entry, account_id in entries:
+            try:
+                if entry.name in existing:
+                    self._update(existing[entry.name], entry, account_id)
+                else:
+                    self._create(entry, account_id)
+            except Refused as refusal:
+                self.refusals.append((entry.line, refusal.detail))
+
+    def outcomes(self) -> dict[str, int]:
+        created, updated = len(self._new), len(self._changed)
+        return {"created": created, "updated": updated, "unchanged": self._unchanged}
+
+    def write(self) -> None:
+        if ShortLink.objects.bulk_create(self._new):
+            Change.announce(routes.ADDED_TOPIC)
+        ShortLink.objects.bulk_create(
+            self._changed, update_conflicts=True, unique_fields=["id"], update_fields=UPDATED
+        )
+        routes.announce(self._redirected)
+        own_cards.release_images(self._with_other_image)
+
+    def _create(self, entry: Entry, account_id: int | None) -> None:
+        link = ShortLink(
+            account_id=account_id,
+            domain=entry.name[0],
+            code=entry.name[1],
+            pinned=True,
+            forward_query=self._layout.is_shlinks,
+            imported_from=entry.former_host,
+        )
+        self._fill(link, entry)
+        self._new.append(link)
+
+    def _update(self, link: ShortLink, entry: Entry, account_id: int | None) -> None:
+        if link.deleted_at:
+            raise Refused("code", f"The code {link.code} belongs to a link that was deleted.")
+        if link.account_id != account_id:
+            raise Refused("code", f"The code {link.code} is taken by another account.")
+        before = vars(link).copy()
+        self._fill(link, entry)
+        changed = {name for name in UPDATED if getattr(link, name) != before[name]}
+        is_same_link = self._layout.is_ours or link.imported_from == entry.former_host
+        if "url" in changed and not is_same_link:
+            raise Refused("code", f"The code {link.code} is taken by a link from elsewhere.")
+        if not changed:
+            self._unchanged += 1
+            return
+        self._changed.append(link)
+        if "card_image_url" in changed:
+            self._with_other_image.append(link.pk)
+        if changed.intersection(SEEN_BY_VISITORS):
+            link.revision += 1
+            self._redirected.append(link)
+
+    def _fill(self, link: ShortLink, entry: Entry) -> None:
+        drafting.amend(link, entry.wishes)
+        link.created_at = entry.history.get("created_at", link.created_at)
+        if link.pinned:
+            link.idle_since = None
+        for name in entry.history.keys() & {"clicks", "bot_clicks"}:
+            imported = entry.history[name]
+            if self._layout.is_ours:  # Its totals include what this very service has counted.
+                before = getattr(link, f"imported_{name}")
+                imported = before + max(0, imported - getattr(link, name))
+            setattr(link, f"imported_{name}", imported)
