@@ -1,5 +1,7 @@
 """Finding the links in a message."""
 
+import bisect
+import itertools
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +11,7 @@ from linkify_it import LinkifyIt
 
 from fetcher import links, urls
 
-MAX_WORDS = 2000  # Examined in one message. Further link-like words only count as skipped.
+MAX_EXAMINED = 64_000  # Characters of link-like words. Further ones only count as skipped.
 MAX_WORD_LENGTH = urls.MAX_URL_LENGTH + 100
 
 # Without a scheme, "README.md" is no link, but "www.x.de", "x.de/a" and "x.com" are.
@@ -26,20 +28,20 @@ class Found(NamedTuple):
 
 
 def find(text: str, most: int) -> Found:
-    words = list(dict.fromkeys(word for word in _WORD.findall(text) if _LINK_LIKE.search(word)))
+    distinct = dict.fromkeys(_WORD.findall(text))
+    words = [word for word in distinct if len(word) <= MAX_WORD_LENGTH and _LINK_LIKE.search(word)]
+    examined = bisect.bisect(list(itertools.accumulate(map(len, words))), MAX_EXAMINED)
     written: dict[str, str] = {}
-    for candidate in _candidates(words[:MAX_WORDS]):
+    for candidate in _candidates(words[:examined]):
         with suppress(urls.InvalidURL):
             written.setdefault(links.parse_link(candidate).url, candidate)
     inputs = list(written.values())
-    return Found(inputs[:most], len(inputs[most:]) + len(words[MAX_WORDS:]))
+    return Found(inputs[:most], len(inputs[most:]) + len(words[examined:]))
 
 
 def _candidates(words: list[str]) -> Iterator[str]:
     linkify = LinkifyIt(options={"fuzzy_email": True})  # Holds state, so it is not shared.
     for word in words:
-        if len(word) > MAX_WORD_LENGTH:
-            continue
         for match in linkify.match(_unwrapped(word)) or ():
             if match.schema in ("http:", "https:", "") and _LINK_LIKE.search(match.raw):
                 yield match.raw

@@ -109,3 +109,8 @@ def test_a_refresh_that_joins_a_fetch_counts_too(limited, site):
     statuses = [refresh(limited, site.url(), wait=0).status_code for _ in range(2)]
     gate.set()
     assert statuses == [202, 429]
+
+
+def test_words_past_the_budget_are_counted_without_being_examined():
+    words = [f"https://a.test/{n}/{'x' * 7000}" for n in range(30)]
+    assert text_links.find(" ".join(words), 20) == (words[:9], 21)
