@@ -78,6 +78,12 @@ def parse(reach: str, text: str) -> Target:
     return of_link(next(filter(None, (each(address) for each in _translators)), address))
 
 
+def guess(text: str) -> Target:
+    """A site if the text names only a host, else a link. Raises `InvalidURL`."""
+    is_link = "/" in text or "?" in text
+    return parse(Reach.URL, text) if is_link else Target(Reach.DOMAIN.value, parse_host(text))
+
+
 def of_link(address: str) -> Target:
     """For an address that has been parsed before."""
     return Target(Reach.URL.value, links.link_to(address).url)
@@ -119,6 +125,9 @@ def mentioning(targets: Iterable[Target], *fields: str) -> Q:
 
 def _site(text: str) -> str:
     host = parse_host(text)
+    is_link = "/" in text  # Who pastes a link of www.example.org means example.org.
+    if is_link and host == f"www.{urls.domain_of(host)}":
+        host = urls.domain_of(host)
     if urls.is_public_suffix(host):
         raise InvalidURL(f"{host} is shared by many unrelated sites. Name one: example.{host}.")
     return host

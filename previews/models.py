@@ -21,7 +21,7 @@ class Card(LeasedRow):
     url_key = models.CharField(max_length=32, db_index=True, help_text="Shared by all languages.")
     language = models.CharField(max_length=3, blank=True)
     address = models.TextField(help_text="What goes on the wire.")
-    domain = models.CharField(max_length=253, db_index=True)
+    domain = models.CharField(max_length=253)
     final_domain = models.CharField(max_length=253, blank=True, help_text="If it is another.")
 
     status = models.CharField(max_length=8, choices=Status.choices, default=Status.PENDING)
@@ -57,6 +57,12 @@ class Card(LeasedRow):
                 fields=["final_domain"],
                 condition=models.Q(final_domain__gt=""),
                 name="card_leads_to",
+            ),
+            models.Index(fields=["domain", "checked_at"], name="card_of_site"),
+            models.Index(
+                fields=["failure", "checked_at"],
+                condition=models.Q(failure__gt=""),
+                name="card_failed",
             ),
         ]
 
@@ -112,3 +118,38 @@ class Override(Mirrored):
 
 
 Override.announce_deletions()
+
+
+class DomainHealth(models.Model):
+    """What one day's fetches of one site came to."""
+
+    day = models.DateField()
+    domain = models.CharField("site", max_length=253)
+    fetches = models.PositiveIntegerField(default=0)
+    failures = models.PositiveIntegerField(default=0)
+    reasons = models.JSONField(default=dict, help_text="The failures, counted by reason.")
+    milliseconds = models.PositiveBigIntegerField(default=0)
+    slow = models.PositiveIntegerField(default=0)
+    redirected = models.PositiveIntegerField(default=0)
+    malformed = models.PositiveIntegerField(default=0)
+    repeats = models.PositiveIntegerField(default=0, help_text="Pages with another page's image.")
+    repeated_image = models.CharField(max_length=32, blank=True, help_text="The latest one's key.")
+
+    class Meta:
+        verbose_name = verbose_name_plural = "domain health"
+        default_permissions = ["view"]
+        constraints = [models.UniqueConstraint(fields=["domain", "day"], name="health_once_a_day")]
+        indexes = [
+            models.Index(fields=["day", "failures", "id"], name="health_failures"),
+            *(
+                models.Index(
+                    fields=["day", name, "id"],
+                    condition=models.Q((f"{name}__gt", 0)),
+                    name=f"health_{name}",
+                )
+                for name in ("slow", "redirected", "malformed", "repeats")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.domain} on {self.day}"

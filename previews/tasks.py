@@ -3,7 +3,7 @@ from celery import shared_task
 from backends.tasks import SAVE_RETRIES, TrustedTask, drain
 from fetcher import dispatch, receipt
 from imaging import saving as image_saving
-from previews import cards, overrides, saving, sweeping
+from previews import cards, health, overrides, saving, sweeping
 
 
 @shared_task(name="save_page", base=TrustedTask, max_retries=SAVE_RETRIES)
@@ -28,3 +28,8 @@ def refresh_wanted() -> None:
 @shared_task(name="sweep_cards", base=TrustedTask)
 def sweep_cards() -> None:
     drain(sweeping.sweep)
+
+
+@shared_task(name="sweep_health", base=TrustedTask)
+def sweep_health() -> None:
+    drain(health.sweep)

@@ -13,6 +13,7 @@ from tests.support.browser import open_page
 from tests.support.processes import Redis
 from tests.support.sites import NETWORK, Site, ca_bundle, eventually
 from tests.support.stack import Stack
+from tests.support.staff import make_supporter
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -67,6 +68,13 @@ def api(pipeline):
     client = APIClient(headers={"X-API-Key": keys.create(account, Scope.values)})
     client.default_format = "json"
     client.account = account
+    return client
+
+
+@pytest.fixture
+def staff(api, client):
+    """A member of the Support group, signed in to the admin of the `api` fixture's service."""
+    client.force_login(make_supporter())
     return client
 
 

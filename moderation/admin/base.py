@@ -13,7 +13,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import urlencode
+from django.utils.text import capfirst
 
+from fetcher.urls import InvalidURL
 from moderation import audit
 from moderation.models import Action
 from moderation.targets import Target
@@ -130,6 +132,27 @@ class StaffAdmin(ModelAdmin[M]):
 
 class ReadOnlyAdmin(StaffAdmin[M]):
     """For rows that staff act on, but never edit in a form."""
+
+    def search(self, queryset: QuerySet[M], text: str) -> QuerySet[M]:
+        """By an index, where Django's own search would scan. May raise `InvalidURL`."""
+        raise NotImplementedError
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[M], search_term: str
+    ) -> tuple[QuerySet[M], bool]:
+        text = search_term.strip()
+        try:
+            return self.search(queryset, text) if text else queryset, False
+        except InvalidURL as error:
+            self.message_user(request, str(error), messages.WARNING)
+            return queryset.none(), False
+
+    def get_readonly_fields(self, request: HttpRequest, obj: M | None = None) -> Any:
+        return self.fields or ()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        title = {"title": capfirst(self.opts.verbose_name_plural)}
+        return super().changelist_view(request, title | (extra_context or {}))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

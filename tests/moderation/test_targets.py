@@ -21,6 +21,8 @@ from moderation import targets
         ("domain", "https://*.example.org/*", "example.org"),
         ("domain", "https://news.example.org:8443/a?b", "news.example.org"),
         ("domain", "example.org/login?next=https://other.example", "example.org"),
+        ("domain", "https://www.example.org/a", "example.org"),
+        ("domain", "www.example.org", "www.example.org"),
         ("domain", "Bücher.example", "xn--bcher-kva.example"),
         ("domain", "someone.github.io", "someone.github.io"),
         ("domain", "2001:DB8::1", "[2001:db8::1]"),

@@ -1,0 +1,92 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path
+from django.utils.html import format_html, format_html_join
+
+from fetcher import urls
+from fetcher.failures import Failure
+from imaging import addresses, images, namings, storage
+from imaging.models import Image, Purpose
+from moderation import takedowns, targets
+from moderation.admin import pages
+from moderation.admin.base import ReadOnlyAdmin
+from moderation.admin.takedowns import TAKE_DOWN, ask_to_take_down
+
+NAMERS_SHOWN = 10
+
+
+def copy_address(key: str) -> str:
+    """Where staff alone can see an image, even one that is taken down."""
+    return pages.address("imaging_image_copy", key)
+
+
+@admin.register(Image)
+class ImageAdmin(ReadOnlyAdmin[Image]):
+    list_display = ["origin", "purpose", "dimensions", "outcome"]
+    ordering = ["-sweep_after"]
+    search_fields = ["source"]
+    search_help_text = "Paste an image's address: ours, or the original."
+    actions = ["take_down"]
+    fields = ["copy", "source", "state", "dimensions", "checked_at", "shown_on"]
+    change_form_template = "admin/imaging/image.html"
+
+    def has_take_down_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(TAKE_DOWN)
+
+    def audit_subject(self, obj: Image) -> targets.Target:
+        return targets.of_link(obj.source)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.copy_view)
+        return [path("<slug:key>/copy/", view, name="imaging_image_copy"), *super().get_urls()]
+
+    def search(self, queryset: QuerySet[Image], text: str) -> QuerySet[Image]:
+        address = urls.parse_typed(targets.tidy(text)).href
+        source = addresses.source_at(address) or address
+        return queryset.filter(key__in=[images.key_of(source, purpose) for purpose in Purpose])
+
+    def copy_view(self, request: HttpRequest, key: str) -> HttpResponse:
+        pages.require(request, "imaging.view_image")
+        image = get_object_or_404(Image, key=key, is_stored=True)
+        data = storage.read(image.key, image.digest)
+        if data is None:
+            raise Http404
+        return HttpResponse(data, storage.CONTENT_TYPES["webp"])
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context["takedowns"] = takedowns.covering(context["original"].spots)
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.action(description="Take down, and leave the cards…", permissions=["take_down"])
+    def take_down(self, request: HttpRequest, queryset: QuerySet[Image]) -> HttpResponse:
+        return ask_to_take_down(request, queryset.values_list("source", flat=True))
+
+    def origin(self, image: Image) -> str:
+        return pages.brief(image.source)
+
+    def dimensions(self, image: Image) -> str:
+        return f"{image.width} × {image.height}" if image.width else ""
+
+    def outcome(self, image: Image) -> str:
+        if image.failure:
+            return pages.badge(Failure(image.failure).label, "warn")
+        return pages.badge("Stored" if image.is_stored else "Fetched when it is asked for")
+
+    def state(self, image: Image) -> str:
+        is_withheld = namings.is_withheld(image)
+        return pages.badge("Taken down", "bad") if is_withheld else self.outcome(image)
+
+    def copy(self, image: Image) -> str:
+        tag = format_html('<img class="copy" src="{}" alt="Our copy">', copy_address(image.key))
+        return tag if image.is_stored else "There is none."
+
+    def shown_on(self, image: Image) -> str:
+        newest = image.namings.filter(is_current=True).order_by("-id")[:NAMERS_SHOWN]
+        spots = (naming.spots[0].strip() for naming in newest)
+        return format_html_join("", "<div>{}</div>", ((pages.link_to_card(s),) for s in spots))

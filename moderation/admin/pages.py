@@ -1,0 +1,65 @@
+"""Small parts of the admin pages that are no model's list or form."""
+
+from datetime import datetime
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+from django.utils.safestring import SafeString
+from django.utils.text import Truncator
+from django.utils.timesince import timesince
+
+
+def require(request: HttpRequest, permission: str) -> None:
+    if not request.user.has_perm(permission):
+        raise PermissionDenied
+
+
+def render(
+    request: HttpRequest, model: type[Model], template: str, title: str, **context: Any
+) -> TemplateResponse:
+    around = admin.site.each_context(request) | {"opts": model._meta, "title": title}
+    request.current_app = admin.site.name
+    return TemplateResponse(request, template, around | context)
+
+
+def address(name: str, *args: object, **query: str) -> str:
+    path = reverse(f"admin:{name}", args=args)
+    return f"{path}?{urlencode(query)}" if query else path
+
+
+def go_back(request: HttpRequest, otherwise: str) -> HttpResponse:
+    """To the page that the form names as `next`, if it is ours."""
+    onward = request.POST.get("next", "")
+    is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
+    return redirect(onward if is_ours else otherwise)
+
+
+def link(href: str, text: object) -> SafeString:
+    return format_html('<a href="{}">{}</a>', href, brief(text))
+
+
+def link_to_card(url: str) -> SafeString:
+    return link(address("previews_card_find", url=url), url)
+
+
+def badge(text: object, tone: str = "") -> SafeString:
+    """`tone` is good, warn, bad, or none."""
+    return format_html('<span class="badge {}">{}</span>', tone, text)
+
+
+def ago(moment: datetime) -> SafeString:
+    span = timesince(moment, depth=1)
+    words = "just now" if span.startswith("0") else f"{span} ago"
+    return format_html('<time title="{}">{}</time>', f"{moment:%Y-%m-%d %H:%M:%S} UTC", words)
+
+
+def brief(text: object, characters: int = 90) -> str:
+    return Truncator(str(text)[: characters * 4]).chars(characters)

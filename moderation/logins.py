@@ -1,0 +1,92 @@
+"""Throttled sign-ins that a stranger cannot use to lock somebody out.
+
+Failures count by address, by name, and by both. A browser that has signed in under a name before
+holds a signed cookie, and counts only against an allowance of its own.
+"""
+
+import ipaddress
+import math
+import secrets
+import unicodedata
+from contextlib import suppress
+
+from django.conf import settings
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.views.decorators.cache import never_cache
+
+from backends import current
+from backends.counters import Limit
+from backends.leases import new_token
+from fetcher.links import digest
+
+COOKIE = "linkcard_browser"
+COOKIE_SECONDS = 180 * 24 * 3600
+SPAN_SECONDS = 300
+
+
+@never_cache
+def login(request: HttpRequest) -> HttpResponse:
+    """Stands in front of the admin's own view."""
+    if request.method != "POST":
+        return admin.site.login(request)
+    name = _name(request.POST.get("username", ""))
+    limits, attempt = _limits(request, name), new_token()
+    if seconds := current.counters().take(limits, attempt):  # First, so that a burst is counted.
+        return _refusal(request, math.ceil(seconds))
+    response = admin.site.login(request)
+    if response.status_code == 302:
+        current.counters().give_back(limits, attempt)
+        _remember_browser(response, name)
+    return response
+
+
+def client_network(request: HttpRequest) -> str:
+    """Only the entries of X-Forwarded-For that our own proxies added are believed."""
+    hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META["REMOTE_ADDR"]]
+    hops = [hop.strip() for hop in hops if hop.strip()]
+    client = hops[-min(settings.LINKCARD_PROXY_HOPS + 1, len(hops))]
+    if client.count(":") == 1 or client.startswith("["):  # Some proxies add the port.
+        client = client.partition("]")[0][1:] if "]" in client else client.partition(":")[0]
+    with suppress(ValueError):  # One IPv6 customer has at least a /64.
+        address = ipaddress.IPv6Address(client)
+        return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
+    return client
+
+
+def _name(typed: str) -> str:
+    return digest(unicodedata.normalize("NFKC", typed.strip()))
+
+
+def _limits(request: HttpRequest, name: str) -> list[Limit]:
+    if browser := request.get_signed_cookie(COOKIE, "", salt=name, max_age=COOKIE_SECONDS):
+        return [Limit(f"login:browser:{browser}", 5, SPAN_SECONDS)]
+    client = digest(client_network(request))
+    return [
+        Limit(f"login:{name}:{client}", 5, SPAN_SECONDS),
+        Limit(f"login:name:{name}", 20, SPAN_SECONDS),
+        Limit(f"login:client:{client}", 30, SPAN_SECONDS),
+    ]
+
+
+def _remember_browser(response: HttpResponse, name: str) -> None:
+    response.set_signed_cookie(
+        COOKIE,
+        secrets.token_hex(12),
+        salt=name,
+        max_age=COOKIE_SECONDS,
+        path="/admin/",
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Strict",
+    )
+
+
+def _refusal(request: HttpRequest, seconds: int) -> HttpResponse:
+    context = admin.site.each_context(request) | {
+        "title": "Too many failed sign-ins",
+        "minutes": math.ceil(seconds / 60),
+    }
+    headers = {"Retry-After": str(seconds)}
+    return TemplateResponse(request, "admin/throttled.html", context, status=429, headers=headers)

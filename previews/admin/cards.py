@@ -1,0 +1,129 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import BadRequest
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from fetcher import links
+from fetcher.failures import Failure
+from moderation import takedowns, targets
+from moderation.admin import pages
+from moderation.admin.base import ReadOnlyAdmin
+from moderation.admin.takedowns import RESTORE, TAKE_DOWN, ask_to_take_down, restore_all
+from moderation.models import Reach
+from previews import selection
+from previews.admin import link_page, refreshing, wording
+from previews.models import Card
+
+REFRESH = "previews.change_card"
+
+
+class FailureFilter(admin.SimpleListFilter):
+    title = "problem"
+    parameter_name = "failure"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return Failure.choices
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        """The second condition is that of the partial index."""
+        return queryset.filter(failure=self.value(), failure__gt="") if self.value() else queryset
+
+
+@admin.register(Card)
+class CardAdmin(ReadOnlyAdmin[Card]):
+    list_display = ["card", "state", "language", "fetched"]
+    list_filter = [FailureFilter]
+    ordering = ["-checked_at"]
+    search_fields = ["url"]
+    search_help_text = "Paste a link, or type a site such as example.org."
+    actions = ["refresh", "take_down", "restore"]
+
+    def has_refresh_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(REFRESH)
+
+    def has_take_down_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(TAKE_DOWN)
+
+    def has_restore_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(RESTORE)
+
+    def audit_subject(self, obj: Card) -> targets.Target:
+        return targets.of_link(obj.url)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Card]:
+        return super().get_queryset(request).defer("layers")
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("find/", guarded(link_page.find), name="previews_card_find"),
+            path("refresh/", guarded(require_POST(self.refresh_view)), name="previews_refresh"),
+            *super().get_urls(),
+        ]
+
+    def search(self, queryset: QuerySet[Card], text: str) -> QuerySet[Card]:
+        target = targets.guess(text)
+        if target.reach == Reach.DOMAIN:
+            return queryset.filter(domain=target.domain)
+        return queryset & selection.resembling(links.link_to(target.value))
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        pages.require(request, "previews.view_card")
+        if object_id.isalnum() and (card := Card.find(object_id)):
+            return link_page.show(request, card.link, card)
+        messages.warning(request, "That card is no longer stored.")
+        return redirect(pages.address("previews_card_find"))
+
+    def refresh_view(self, request: HttpRequest) -> Any:
+        """One link, in all its languages."""
+        pages.require(request, REFRESH)
+        try:
+            language = links.primary_language(request.POST.get("lang", ""))
+            link = links.parse_link(request.POST.get("url", ""), language)
+        except ValueError as error:
+            raise BadRequest(str(error)) from None
+        others = selection.of_link(link).exclude(key=link.key)[: refreshing.MAX_AT_ONCE]
+        chosen = [link, *(card.link for card in others)]
+        return refreshing.refresh(request, chosen, lambda: link_page.address_of(link))
+
+    @admin.action(description="Refresh", permissions=["refresh"])
+    def refresh(self, request: HttpRequest, queryset: QuerySet[Card]) -> Any:
+        chosen = [card.link for card in queryset[: refreshing.MAX_AT_ONCE + 1]]
+        if 0 < len(chosen) <= refreshing.MAX_AT_ONCE:
+            return refreshing.refresh(request, chosen, request.get_full_path)
+        advice = "An operator can refresh a whole site with the refresh command."
+        messages.error(request, f"Choose 1 to {refreshing.MAX_AT_ONCE} cards. {advice}")
+        return None
+
+    @admin.action(description="Take down…", permissions=["take_down"])
+    def take_down(self, request: HttpRequest, queryset: QuerySet[Card]) -> HttpResponse:
+        return ask_to_take_down(request, queryset.values_list("url", flat=True))
+
+    @admin.action(description="Restore", permissions=["restore"])
+    def restore(self, request: HttpRequest, queryset: QuerySet[Card]) -> None:
+        """A takedown of a prefix or site covers more than was chosen, so it is left alone."""
+        covering = takedowns.covering([spot for card in queryset for spot in card.spots])
+        restore_all(request, covering.filter(reach=Reach.URL))
+        for wider in covering.exclude(reach=Reach.URL)[:5]:
+            what = pages.link(pages.address("moderation_takedown_change", wider.pk), wider)
+            messages.warning(request, format_html("The wider takedown of {} stays.", what))
+
+    def card(self, card: Card) -> str:
+        title = pages.brief(card.content.get("title") or "(no title)")
+        return format_html("<bdi>{}</bdi><small>{}</small>", title, pages.brief(card.url))
+
+    def state(self, card: Card) -> str:
+        state = wording.state_of(card)
+        reason = state.reason if card.failure else ""
+        return format_html("{}<small>{}</small>", pages.badge(state.label, state.tone), reason)
+
+    def fetched(self, card: Card) -> str:
+        return pages.ago(card.checked_at)

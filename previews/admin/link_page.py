@@ -1,0 +1,121 @@
+"""The page of one link: its card, what is known of it, and what staff can do about it."""
+
+import json
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from msgspec.structs import replace
+
+from fetcher import links, urls
+from fetcher.links import Link
+from imaging import addresses
+from imaging.admin import copy_address
+from moderation import reports, takedowns, targets
+from moderation.admin import pages
+from moderation.api.problems import Problem
+from moderation.models import AuditEntry, DomainRule
+from moderation.spots import spots_of
+from previews import aliases, entries, overrides, presenting, selection, snippet, text_links
+from previews.admin import wording
+from previews.models import Card, Override
+from previews.shapes import CardData, Picture
+
+ROWS_SHOWN = 8
+
+
+def address_of(link: Link) -> str:
+    if Card.objects.filter(key=link.key).exists():
+        return pages.address("previews_card_change", link.key)
+    return pages.address("previews_card_find", url=link.address, exact="1")
+
+
+def link_in(text: str) -> Link:
+    """The pasted link, or the first one in a pasted message. Raises `InvalidURL`."""
+    text = targets.tidy(text)
+    if len(text.split()) > 1 and not text.lower().startswith(("http://", "https://")):
+        text = next(iter(text_links.find(text, 1).inputs), text)
+    return links.parse_link(text)
+
+
+def find(request: HttpRequest) -> HttpResponse:
+    pages.require(request, "previews.view_card")
+    pasted = request.GET.get("url", "")
+    try:
+        typed = link_in(pasted)
+        if image := addresses.image_at(typed.address):
+            return redirect(pages.address("imaging_image_change", image.key))
+        link = aliases.resolve(typed).target
+    except (urls.InvalidURL, Problem) as error:
+        context = {"pasted": pasted, "error": getattr(error, "detail", error) if pasted else ""}
+        return pages.render(request, Card, "admin/previews/find.html", "Find a card", **context)
+    if link != typed:
+        messages.info(request, "That is one of our short links. This is where it leads.")
+    card = Card.find(link.key) if "exact" in request.GET else selection.best_match(link)
+    if card is None:
+        return show(request, link, None)
+    if card.url != link.url:
+        messages.info(request, "That exact link has no card. This one is spelt almost alike.")
+    return redirect(pages.address("previews_card_change", card.key))
+
+
+def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
+    target = targets.of_link(link.url)
+    in_force = list(takedowns.covering(card.spots if card else spots_of(link.url)))
+    unknown = wording.State("No card yet", "", "Nobody has asked for this link lately.")
+    context = {
+        "link": link,
+        "here": address_of(link),
+        "domain": target.domain,
+        "state": wording.TAKEN_DOWN if in_force else wording.state_of(card) if card else unknown,
+        "takedowns": in_force,
+        "override": Override.objects.filter(url_key=link.url_key).first(),
+        "rule": DomainRule.objects.filter(domain__in=urls.host_and_parents(target.host)).first(),
+        "reports": reports.waiting().filter(fingerprint=target.fingerprint)[:ROWS_SHOWN],
+        "trail": AuditEntry.objects.filter(fingerprint=target.fingerprint).order_by("-id")[
+            :ROWS_SHOWN
+        ],
+        "siblings": selection.resembling(link).exclude(key=link.key).only("url", "language"),
+    }
+    if card or in_force:
+        seen = presenting.present(link, entries.entry_of(card) if card else None)
+        context["drawn"] = snippet.render(seen, href="")
+    if card:
+        context |= _details(card, seen, is_removed=bool(in_force))
+    return pages.render(request, Card, "admin/previews/link.html", "Card", **context)
+
+
+def _details(card: Card, seen: CardData, *, is_removed: bool) -> dict[str, Any]:
+    data = _as_it_was(card) if is_removed else seen
+    layers = json.loads(card.layers or "{}")
+    return {
+        "card": card,
+        "page": card.page,
+        "picture": _picture(card),
+        "drawn_as_it_was": is_removed and card.content and snippet.render(data, href=""),
+        "sources": [
+            (wording.FIELDS.get(name, name), wording.source_in_words(rule), rule)
+            for name, rule in data.sources.items()
+        ],
+        "layers": [
+            (name.replace("_", " "), json.dumps(layer, indent=2, ensure_ascii=False))
+            for name, layer in layers.items()
+            if layer
+        ],
+    }
+
+
+def _picture(card: Card) -> Picture | None:
+    """Whether or not it is taken down."""
+    correction = overrides.find(card.spots)
+    return (correction and correction.picture) or card.chosen_picture
+
+
+def _as_it_was(card: Card) -> CardData:
+    data = replace(entries.entry_of(card).card, icon=None)
+    if correction := overrides.find(card.spots):
+        correction.apply_text(data)
+    if picture := _picture(card):
+        data.image = replace(picture.image, url=copy_address(picture.key))
+    return data

@@ -1,0 +1,69 @@
+"""A card's state and sources, in words for somebody who is no engineer."""
+
+from typing import NamedTuple
+
+from fetcher.failures import Failure
+from moderation import blocklist
+from previews.models import Card
+from previews.shapes import Status
+
+_TRY_A_RULE = "A domain rule with another User-Agent may help. If not, override the card."
+
+ADVICE = {
+    Failure.PRIVATE_ADDRESS: "That is on purpose: only the public web is fetched.",
+    Failure.DNS: "Check the link for a typing mistake.",
+    Failure.TIMEOUT: "Refresh later. If it goes on, a domain rule with fewer fetches may help.",
+    Failure.CONNECTION: "Refresh later.",
+    Failure.TLS: "Only the site's owner can mend that.",
+    Failure.BOT_WALL: _TRY_A_RULE,
+    Failure.CONSENT_WALL: _TRY_A_RULE,
+    Failure.LOGIN_WALL: "If the link deserves a card all the same, override it.",
+    Failure.NO_METADATA: "A domain rule that opens it in a browser may help, or an override.",
+    Failure.BUSY: "Refresh in a minute, or allow the site more fetches at once.",
+}
+
+FIELDS = {"site_name": "site name", "published_at": "date", "canonical_url": "main address"}
+
+SOURCES = {  # By the start of a rule's name.
+    "override": "Our staff's override",
+    "og:": "The page's Open Graph tag",
+    "article:": "The page's Open Graph tag",
+    "twitter:": "The page's Twitter tag",
+    "json-ld": "The page's structured data",
+    "oembed": "The site's oEmbed service",
+    "html:": "The page itself",
+    "url": "The link's address",
+    "host": "The link's address",
+}
+
+
+class State(NamedTuple):
+    label: str
+    tone: str
+    reason: str = ""
+    advice: str = ""
+
+
+TAKEN_DOWN = State("Taken down", "bad", "Users get no card, and nothing is fetched from there.")
+
+
+def state_of(card: Card) -> State:
+    if blocklist.find(card.spots):
+        return TAKEN_DOWN
+    if card.status == Status.PENDING:
+        return State("Being fetched" if card.lease else "Not fetched yet", "")
+    if not card.failure:
+        return State("Ready", "good")
+    advice = ADVICE.get(Failure(card.failure), "")
+    if card.status == Status.READY:
+        return State("Last good card", "warn", failure_of(card), advice)
+    return State("Could not be read", "warn", failure_of(card), advice)
+
+
+def failure_of(card: Card) -> str:
+    code = f" ({card.http_status})" if card.http_status >= 400 else ""
+    return f"{Failure(card.failure).label}{code}."
+
+
+def source_in_words(rule: str) -> str:
+    return next((words for start, words in SOURCES.items() if rule.startswith(start)), "The page")

@@ -1,0 +1,142 @@
+"""Erasing all that is stored of a link, a prefix or a site, for privacy requests."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import Q
+from django.dispatch import Signal
+
+from backends.batches import batched
+from imaging import images, purging, sweeping
+from imaging import selection as image_selection
+from imaging.models import Image, Naming, Purpose
+from moderation import audit
+from moderation.models import Change, Report, Takedown
+from moderation.spots import spots_of
+from moderation.targets import Target, matcher, mentioning
+from previews import entries, health, selection
+from previews.models import Card, Override
+
+# Sent with `target`, in the transaction that records the erasure.
+erased = Signal()
+
+
+@dataclass
+class Traces:
+    """The primary keys of what is to go."""
+
+    cards: set[str] = field(default_factory=set)
+    images: set[str] = field(default_factory=set)
+    namings: set[int] = field(default_factory=set)
+    overrides: set[int] = field(default_factory=set)
+    overridden_images: set[int] = field(default_factory=set)  # These overrides keep their text.
+    reports: set[int] = field(default_factory=set)
+    takedowns: set[int] = field(default_factory=set)  # Restored ones. One in force must stay.
+    emptied_domains: set[str] = field(default_factory=set)
+
+
+def find(target: Target) -> Traces:
+    traces = Traces(images={image.key for image in image_selection.images_within([target])})
+    domains, candidates = {target.domain}, set()
+    for card in selection.within(target):
+        traces.cards.add(card.key)
+        domains |= {card.domain, card.final_domain} - {""}
+        candidates |= _image_keys(card)
+    traces.cards |= _cards_showing(traces.images)
+    traces.emptied_domains = {each for each in domains if not _has_other_cards(each, traces.cards)}
+    _add_decisions(traces, target)
+    named = _add_namings(traces, target)
+    traces.images |= _named_by_nobody_else(candidates | named, traces.namings)
+    return traces
+
+
+def erase(target: Target, actor: audit.Actor, note: str = "") -> Traces:
+    """Images go first: if their storage is down, running it again still finds them."""
+    traces = find(target)
+    for keys in batched(traces.images):
+        _delete_images(keys)
+    for keys in batched(traces.cards):
+        with transaction.atomic():
+            Card.objects.filter(key__in=keys).delete()
+            Naming.objects.filter(namer__in=keys).delete()
+            Change.announce(entries.TOPIC, *keys)
+    with transaction.atomic():
+        _delete_the_rest(traces)
+        erased.send(Card, target=target)
+        audit.record_erasure(actor, target, note)
+    return traces
+
+
+def _image_keys(card: Card) -> set[str]:
+    page = card.page
+    keys = {images.key_of(candidate.url, Purpose.CARD) for candidate in page.images}
+    return keys | ({images.key_of(page.icon, Purpose.ICON)} if page.icon else set())
+
+
+def _cards_showing(image_keys: set[str]) -> set[str]:
+    """Other sites' cards hold the address of such an image. They are fetched anew when wanted."""
+    shown: set[str] = set()
+    for keys in batched(image_keys):
+        namers = Naming.objects.filter(image__in=keys, is_current=True).values("namer")
+        shown.update(Card.objects.filter(key__in=namers).values_list("key", flat=True))
+    return shown
+
+
+def _has_other_cards(domain: str, doomed: set[str]) -> bool:
+    there = Card.objects.filter(Q(domain=domain) | Q(final_domain=domain, final_domain__gt=""))
+    return not doomed.issuperset(there.values_list("key", flat=True)[: len(doomed) + 1])
+
+
+def _add_decisions(traces: Traces, target: Target) -> None:
+    covered = matcher([target])
+    for override in Override.objects.filter(mentioning([target], "url", "image_url")):
+        if covered.find(spots_of(override.url)):
+            traces.overrides.add(override.pk)
+        elif override.image_url and covered.find(spots_of(override.image_url)):
+            traces.overridden_images.add(override.pk)
+    reported = Report.objects.filter(mentioning([target], "url")).values_list("pk", "url")
+    traces.reports = {pk for pk, url in reported if covered.find(spots_of(url))}
+    restored = Takedown.objects.filter(mentioning([target], "target")).exclude(restored_at=None)
+    traces.takedowns = {each.pk for each in restored if target.includes(Target.of(each))}
+
+
+def _add_namings(traces: Traces, target: Target) -> set[str]:
+    """Returns their images. An icon is named by its site, and goes with the last card of it."""
+    found = list(image_selection.namings_within([target]))
+    for domains in batched(traces.emptied_domains):
+        found += Naming.objects.filter(domain__in=domains, image__purpose=Purpose.ICON)
+    traces.namings = {naming.pk for naming in found}
+    return {naming.image_id for naming in found}
+
+
+def _named_by_nobody_else(image_keys: set[str], doomed: set[int]) -> set[str]:
+    def is_orphan(key: str) -> bool:
+        namings = Naming.objects.filter(image=key).values_list("pk", flat=True)
+        return doomed.issuperset(namings[: len(doomed) + 1])
+
+    stored = (Image.objects.filter(key__in=keys).values_list("key") for keys in batched(image_keys))
+    return {key for rows in stored for (key,) in rows if is_orphan(key)}
+
+
+def _delete_images(keys: Collection[str]) -> None:
+    for image in Image.objects.filter(key__in=keys):
+        path = image.path if image.digest else None
+        sweeping.delete(image)
+        purging.request([path] if path else [])
+
+
+def _delete_the_rest(traces: Traces) -> None:
+    for model, keys in (
+        (Naming, traces.namings),
+        (Override, traces.overrides),
+        (Report, traces.reports),
+        (Takedown, traces.takedowns),
+    ):
+        for batch in batched(keys):
+            model.objects.filter(pk__in=batch).delete()
+    for override in Override.objects.filter(pk__in=traces.overridden_images):
+        override.image_url, override.picture, override.image_failure = "", None, ""
+        override.save()
+    health.erase(traces.emptied_domains)
+    Change.announce(entries.TOPIC)  # Processes also remember which icons they have recorded.

@@ -1,0 +1,31 @@
+from typing import Any
+
+from fetcher import links
+from fetcher.links import Link
+from moderation import audit, targets
+from moderation.models import Action, Reach
+from moderation.targets import Target
+from previews import cards, selection
+from previews.management.support import TargetCommand, counted, fetch_all
+
+
+class Command(TargetCommand):
+    help = "Fetch a link anew in all its languages, or every stored card of a prefix or site."
+    fetches = True
+
+    def act(self, target: Target, options: dict[str, Any]) -> None:
+        chosen = _links(target, options["url"])
+        what = f"{counted(len(chosen), 'card')} of {target}"
+        if options["dry_run"]:
+            self.stdout.write(f"Would refresh {what}.")
+            return
+        audit.record(audit.shell_user(), Action.REFRESH, target, options["note"])
+        self.stdout.write(f"Refreshing {what}.")
+        fetch_all(chosen, cards.refresh, self.stdout)
+
+
+def _links(target: Target, typed: str) -> list[Link]:
+    if target.reach != Reach.URL:
+        return [card.link for card in selection.within(target)]
+    link = links.parse_link(targets.tidy(typed))
+    return [card.link for card in selection.of_link(link)] or [link]
