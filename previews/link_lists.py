@@ -129,7 +129,7 @@ def _links_in(cells: list[str]) -> list[str]:
     prose = [cell for cell in cells if not _is_link(cell)]
     return (
         whole
-        or [link for cell in prose for link in text_links.find(cell, text_links.MAX_WORDS).inputs]
+        or [link for cell in prose for link in text_links.find(cell, len(cell)).inputs]
         or [cell for cell in cells if _SCHEME.match(cell) or _BARE_HOST.fullmatch(cell)]
     )
 
