@@ -52,7 +52,12 @@ class Strict(serializers.Serializer[Any]):
 class OwnCardSerializer(Strict):
     title = _text("In place of the target's title.")
     description = _text("In place of the target's description.")
-    image_url = _text("An image that we fetch, and show in place of the target's.")
+    image_url = TargetField(
+        required=False,
+        allow_blank=True,
+        allow_null=True,
+        help_text="An image that we fetch, and show in place of the target's.",
+    )
     image = serializers.CharField(read_only=True, allow_null=True, help_text="Our copy's address.")
     image_failure = serializers.CharField(
         read_only=True, allow_null=True, help_text="Why there is no copy."
@@ -111,6 +116,7 @@ class ListQuery(LinkQuery):
         default="", allow_blank=True, help_text="Text in the code, target, title or tags."
     )
     tag = serializers.CharField(default="", allow_blank=True)
+    limit = serializers.IntegerField(min_value=1, required=False, help_text="Of a page's length.")
 
 
 class StatsQuery(LinkQuery):

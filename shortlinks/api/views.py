@@ -1,12 +1,13 @@
 import re
 import unicodedata
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -47,10 +48,11 @@ class Newest(CursorPagination):
     def decode_cursor(self, request: Request) -> Cursor | None:
         # The addresses that we give out never come from a request's Host.
         self.base_url = settings.LINKCARD_PUBLIC_URL + request.get_full_path()
-        cursor = super().decode_cursor(request)
-        if cursor and not re.fullmatch(r"[0-9]{1,18}", str(cursor.position or 0)):
-            raise Problem(400, "The cursor is not one of ours.")
-        return cursor
+        with suppress(NotFound):
+            cursor = super().decode_cursor(request)
+            if not cursor or re.fullmatch(r"[0-9]{1,18}", str(cursor.position or 0)):
+                return cursor
+        raise Problem(400, "The cursor is not one of ours.")
 
 
 class OwnLinksView(KeyedView):

@@ -122,8 +122,8 @@ def main(folders):
         browser.goto(re.search(r"Sign in: +(\S+)", stack.parts["web0"].log)[1])
         visit(browser, "/the-old-mill")
         browser.mouse.move(0, 0)
-        rows = browser.locator(".fields div").nth(2).bounding_box()
-        clip = {"x": 0, "y": 0, "width": 1040, "height": rows["y"] + rows["height"]}
+        last = browser.locator(".panel:has(#curl)").bounding_box()
+        clip = {"x": 0, "y": 0, "width": 1040, "height": last["y"] + last["height"] + 4}
         shot = Image.open(io.BytesIO(browser.screenshot(clip=clip, full_page=True))).convert("RGB")
         shot.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(PICTURE, optimize=True)
         for folder in folders:

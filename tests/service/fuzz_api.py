@@ -26,9 +26,9 @@ def fuzz(options):
     site = Site(routes, tls=True, address=ADDRESS, port=443, names=[HOST])
     with site, Stack("embedded") as stack:
         program = [Path(sysconfig.get_path("scripts"), "schemathesis"), "--config-file"]
-        target = [f"{stack.base}/api/schema", "--header", f"X-API-Key: {stack.key}"]
-        command = [*program, CONFIGURATION, "run", *target, *options]
-        status = subprocess.run(command, cwd=stack.folder, env=stack.env).returncode
+        env = stack.env | {"LINKCARD_KEY": stack.key}
+        command = [*program, CONFIGURATION, "run", f"{stack.base}/api/schema", *options]
+        status = subprocess.run(command, cwd=stack.folder, env=env).returncode
         print(stack.logs())
         return status
 

@@ -88,7 +88,20 @@ def test_every_json_body_has_an_example_that_fits_its_schema(description, operat
                     Draft202012Validator(content["schema"] | components).validate(example)
 
 
+@pytest.mark.parametrize(
+    ("query", "culprit"), [("cursor=1", "cursor"), ("limit=null", "limit"), ("limit=-287", "limit")]
+)
+def test_a_list_names_its_bad_paging_parameter(api, query, culprit):
+    problem = api.get(f"/api/v1/links?{query}").json()
+    assert (problem["status"], culprit in problem["detail"]) == (400, True)
+
+
+def test_a_number_is_not_taken_for_the_address_of_an_image(api, site):
+    body = {"url": site.url(), "card": {"image_url": 2131230721}}  # 127.8.0.1 to a browser.
+    assert api.post("/api/v1/links", body).json()["code"] == "invalid_url"
+
+
 def test_schemathesis_finds_nothing():
-    options = ("--phases", "examples,fuzzing", "--max-examples", "8", "--seed", "1")
+    options = ("--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1")
     done = fuzz_api.run(*options, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces, Loops
+from granian.log import LogLevels
 
 from backends import tuning
 from backends.commands import ServiceCommand
@@ -78,6 +79,7 @@ def _server(host: str, port: int, workers: int) -> Any:
         backpressure=MAX_CONNECTIONS,
         respawn_failed_workers=True,
         workers_kill_timeout=DRAIN_SECONDS,
+        log_level=LogLevels.warning,
         log_dictconfig=settings.LOGGING,
     )
 
