@@ -20,7 +20,7 @@ def fetch_page(order: str, start_by: float, request_id: str) -> str:
 
 
 def run_order(encoded: str, start_by: float, request_id: str) -> str:
-    """Orders and reports are JSON in strings, because Celery gives some JSON objects a meaning."""
+    """Orders and reports are JSON in strings, so that each is decoded against its schema."""
     order = msgspec.json.decode(encoded, type=Order)
     with tracing.on_behalf_of(request_id):
         report = _report_on(order, start_by)

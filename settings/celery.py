@@ -1,5 +1,15 @@
+import msgspec
 from celery import Celery, signals
 from django.conf import settings
+from kombu import serialization
+
+# Plain JSON. kombu's own is slower, and builds objects from {"__type__": …} in a message.
+serialization.register(
+    "json",
+    encoder=lambda body: msgspec.json.encode(body).decode(),
+    decoder=msgspec.json.decode,
+    content_type="application/json",
+)
 
 # Without the Django fix-up, which would close the database connection around every task.
 app = Celery("linkcard", fixups=[])

@@ -42,6 +42,7 @@ if _broker:
         # Redelivery would cost two more round trips a task, and healing is quicker at it.
         "ack_emulation": False,
         "priority_steps": [0],
+        "body_encoding": "utf-8",  # Or images would be put in base64 twice.
         "socket_timeout": 3,
         "socket_connect_timeout": 2,
         "socket_keepalive": True,
