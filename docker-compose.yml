@@ -1,5 +1,5 @@
 # The full size on one machine. Run scripts/configure first; docs/deploy.md has the rest.
-# Secrets are in .env. Further settings go in linkcard.env, which isolated processes read too.
+# It writes .env. Further settings go in linkcard.env, or in trusted.env if they are secret.
 name: linkcard
 
 x-service: &service
@@ -32,6 +32,7 @@ x-metrics: &metrics
 
 x-trusted: &trusted
   <<: *linkcard
+  env_file: [{path: linkcard.env, required: false}, {path: trusted.env, required: false}]
   environment:
     <<: *metrics
     LINKCARD_PUBLIC_URL: ${LINKCARD_PUBLIC_URL:?run scripts/configure}

@@ -12,5 +12,5 @@ class SettingsConfig(AppConfig):
     def ready(self) -> None:
         from settings import celery  # noqa: F401
 
-        if given := getattr(settings, "LINKCARD_STRAY_SECRETS", None):
+        if given := settings.LINKCARD_STRAY_SECRETS:
             logger.warning("An isolated process should not be given %s.", ", ".join(given))

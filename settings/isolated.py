@@ -5,7 +5,11 @@ import os
 from settings import logs
 from settings.common import *  # noqa: F403
 
-SECRETS = ("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+SECRETS = (
+    *("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "DATABASE_REPLICA_URL"),
+    *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "LINKCARD_STORAGE_OPTIONS"),
+    *("LINKCARD_PURGE_URL", "LINKCARD_PURGE_TOKEN"),
+)
 
 INSTALLED_APPS = ["settings", "fetcher"]
 LINKCARD_ISOLATED = True

@@ -9,6 +9,7 @@ from settings.api import *  # noqa: F403
 from settings.common import *  # noqa: F403
 
 LINKCARD_ISOLATED = False
+LINKCARD_STRAY_SECRETS: list[str] = []
 LINKCARD_DATA_DIR = data_folder.locate()
 
 if common.LINKCARD_EMBEDDED:

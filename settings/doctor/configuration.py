@@ -30,6 +30,6 @@ def public_url() -> str:
 
 
 def no_secrets() -> str:
-    if given := getattr(settings, "LINKCARD_STRAY_SECRETS", None):
+    if given := settings.LINKCARD_STRAY_SECRETS:
         raise Fault(f"Remove {', '.join(given)} from the environment of isolated processes.")
     return "None but the broker's address."

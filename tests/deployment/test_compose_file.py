@@ -89,6 +89,17 @@ def test_each_secret_reaches_only_those_who_need_it(services, folder):
     }
 
 
+def test_settings_in_the_trusted_file_reach_no_isolated_process(tmp_path):
+    (tmp_path / "trusted.env").write_text("LINKCARD_PURGE_TOKEN=token\n")
+    services = compose.resolve(tmp_path, LINKCARD_PARSER="html5lib")["services"]
+
+    def given(setting):
+        return {name for name, service in services.items() if setting in service["environment"]}
+
+    assert given("LINKCARD_PURGE_TOKEN") == TRUSTED
+    assert given("LINKCARD_PARSER") == TRUSTED | ISOLATED | {"proxy"}
+
+
 def test_no_secret_has_a_default(tmp_path):
     compose.configure(tmp_path)
     complete = (tmp_path / ".env").read_text()
@@ -122,4 +133,4 @@ def test_images_run_as_a_user_and_hold_the_packages_but_no_secrets():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
     assert rules[0] == "*"
-    assert {f"!{package}" for package in packages} <= set(rules)
+    assert {f"!{package}" for package in packages} <= set(rules), "Add it to .dockerignore."

@@ -111,6 +111,11 @@ def test_a_fetch_worker_can_neither_steer_the_broker_nor_run_scripts_on_it(deplo
         assert "NOPERM" in deployed.run("fetch", "redis-cli", "-u", url, *command).stdout
 
 
+def test_the_storage_refuses_a_neighbour_without_its_key(deployed):
+    assert "403 Forbidden" in deployed.run("cache", "wget", "-O-", "storage:8333/linkcard").stderr
+    assert "refused" in deployed.run("cache", "wget", "-O-", "-t1", "storage:8888").stderr
+
+
 @pytest.mark.parametrize(("service", "role"), [("web", "trusted"), ("fetch", "fetch")])
 def test_doctor_finds_nothing_to_mend(deployed, service, role):
     done = deployed.linkcard(service, "doctor", role, "--timeout", "60")
