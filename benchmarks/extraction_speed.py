@@ -1,7 +1,7 @@
 """Compares extraction's CPU time with trafilatura's: python -m benchmarks.extraction_speed FOLDER
 
-Both start from the bytes of a page. They take turns of 25 pages, so that a busy machine slows
-both alike, and each page counts with its best round.
+Both start from the bytes of a page. They take turns, so that a busy machine slows both alike,
+and each page counts with its best round. Turns of one page leave the processor's caches cold.
 """
 
 import json
@@ -13,7 +13,6 @@ import time
 from benchmarks.labelled_pages import LabelledPage, argument_parser, load
 from fetcher.extraction import read_page
 
-TURN = 25
 BASELINE = """
 import json, pathlib, sys, time
 import trafilatura
@@ -39,15 +38,15 @@ def own_seconds(page: LabelledPage, parser: str) -> float:
     return time.process_time() - start
 
 
-def compare(pages: list[LabelledPage], parser: str, python: str, rounds: int) -> None:
+def compare(pages: list[LabelledPage], parser: str, python: str, rounds: int, size: int) -> None:
     ours, theirs = [float("inf")] * len(pages), [float("inf")] * len(pages)
     pipe = subprocess.PIPE
     with subprocess.Popen([python, "-c", BASELINE], stdin=pipe, stdout=pipe, text=True) as baseline:
         if not (baseline.stdin and baseline.stdout and (version := baseline.stdout.readline())):
             raise SystemExit(f"{python} cannot import trafilatura: see --baseline-python.")
         for _ in range(rounds):
-            for start in range(0, len(pages), TURN):
-                turn = list(enumerate(pages[start : start + TURN], start))
+            for start in range(0, len(pages), size):
+                turn = list(enumerate(pages[start : start + size], start))
                 for index, page in turn:
                     print(json.dumps([str(page.path), page.url]), file=baseline.stdin, flush=True)
                     theirs[index] = min(theirs[index], float(baseline.stdout.readline()))
@@ -68,6 +67,7 @@ if __name__ == "__main__":
     command = argument_parser(__doc__)
     command.add_argument("--baseline-python", default=sys.executable, help="has trafilatura")
     command.add_argument("--rounds", type=int, default=2)
+    command.add_argument("--turn", type=int, default=25, help="pages in one turn")
     options = command.parse_args()
     pages = load(options.folder, options.manifest)
-    compare(pages, options.parser, options.baseline_python, options.rounds)
+    compare(pages, options.parser, options.baseline_python, options.rounds, options.turn)

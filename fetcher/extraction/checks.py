@@ -1,23 +1,14 @@
 """Checks a page that an isolated worker sent, which may have been taken over."""
 
-import re
 from datetime import datetime
+from functools import lru_cache
 
-from ada_url import URL
 from msgspec.structs import replace
 
 from fetcher.extraction import layers
+from fetcher.extraction.addresses import player_address, web_address
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_NAME, MAX_TITLE, Embed, File, Page
 from fetcher.extraction.text import clean_text
-from fetcher.urls import is_ip_address, resolve
-
-_NO_BASE = "about:blank"
-# Most addresses are in their standard form already, and parsing one costs twenty times this test.
-_STANDARD = re.compile(
-    r"https?://(?:(?!xn--)[a-z0-9-]{1,40}+\.){1,5}[a-z]{2,20}+"
-    r"(?:/(?!\.|%2[eE])[\w.,:;=~%+@-]{0,200}+){1,20}+(?:\?[\w.,:;=~%+@&/-]{0,2000}+)?",
-    re.ASCII,
-)
 
 
 def checked(page: Page) -> Page:
@@ -49,31 +40,21 @@ def checked(page: Page) -> Page:
         sources={
             name: rule
             for key, value in page.sources.items()
-            if (name := _text(key)) and (rule := _text(value))
+            if (name := _term(key)) and (rule := _term(value))
         },
         warnings=[text for warning in page.warnings if (text := _text(warning, MAX_TITLE))],
         layers=layers.bounded(page.layers),
     )
 
 
-def web_address(reference: str | None, base: str = _NO_BASE) -> str | None:
-    if not reference or "\0" in reference:
-        return None
-    return reference if _STANDARD.fullmatch(reference) else resolve(reference, base)
-
-
-def player_address(reference: str | None, base: str = _NO_BASE) -> str | None:
-    """Readers' browsers load a player, so it must be https, and not name their own machine."""
-    address = web_address(reference, base)
-    if not address or not address.startswith("https:"):
-        return None
-    host = URL(address).hostname.rstrip(".")
-    is_local = is_ip_address(host) or "." not in host or host.endswith((".localhost", ".local"))
-    return None if is_local else address
-
-
 def _text(text: str | None, limit: int = MAX_NAME) -> str | None:
     return clean_text(text, limit) if text else None
+
+
+@lru_cache(maxsize=256)
+def _term(text: str) -> str | None:
+    """The names of fields and rules are few, and the same on every page."""
+    return _text(text)
 
 
 def _moment(text: str | None) -> str | None:

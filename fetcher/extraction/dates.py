@@ -39,7 +39,7 @@ _FORMS = tuple(
         r"(?<![\w.])(?P<day>\d\d?)\.(?P<month>\d\d)\.(?P<year>[0-3]\d)(?!\d|\.\d)",
     )
 )
-_DATE_LIKE = re.compile(r"(?:19|20)\d\d|\d\.\d\d\.\d\d")
+_DATE_LIKE = re.compile(r"\d(?:\d\d\d|\.\d\d\.\d\d)")
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:[T ]\d.*)?", re.ASCII)
 _RFC_2822 = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|[A-Z]{3})")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?", re.ASCII)

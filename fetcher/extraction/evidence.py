@@ -1,25 +1,21 @@
 """Gathers what a document states, once, for all rules to look at."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from ada_url import URL
-
 from fetcher.extraction import json_ld
-from fetcher.extraction.checks import web_address
+from fetcher.extraction.addresses import parts_of, web_address
 from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.outline import Outline
 from fetcher.extraction.regions import Regions, ancestors
 from fetcher.extraction.site_names import SiteNames
 
-_STATEMENTS = Query("meta link base title script")
-_NOT_TEXT = Query("script style noscript template svg select textarea iframe br")
+_STATEMENTS = Query("meta link base title", type="ld+json")
+_NOT_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe")
 _RESOURCES = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "modulepreload"})
 _MICRODATA = Query(itemprop="")
-_HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
 _MAX_STATEMENTS = 3_000
 _MAX_BLOCKS = 30
 _MAX_MICRODATA = 300
@@ -31,7 +27,7 @@ class Evidence:
     def __init__(self, root: Element, url: str) -> None:
         self.root = root
         self.url = url
-        self.address = URL(url)
+        self.address = parts_of(url)
         self.base = ""
         self.title: str | None = None
         self.meta: dict[str, list[str]] = {}
@@ -42,8 +38,9 @@ class Evidence:
         self.warnings: list[str] = []
         self._resolved: dict[str | None, str | None] = {}
         for element in root.find(_STATEMENTS, _MAX_STATEMENTS):
-            _READERS[element.tag](self, element)
-        root.remove(_NOT_TEXT)
+            if read := _READERS.get(element.tag):
+                read(self, element)
+        root.clear_document_of(_NOT_TEXT)
         self.base = self.base or url
         self.graph: json_ld.Graph = json_ld.Graph(self.blocks)
         self.regions = Regions()
@@ -79,7 +76,7 @@ class Evidence:
     def site(self) -> SiteNames:
         stated = self.metas("og:site_name", "application-name", "twitter:site")
         stated += (*self.graph.site_names(), *islice(self.graph.about_page("publisher"), 2))
-        return SiteNames(self.address.hostname, stated[:10], self.title or "")
+        return SiteNames(self.address.host, stated[:10], self.title or "")
 
     @cached_property
     def outline(self) -> Outline:
@@ -92,15 +89,11 @@ class Evidence:
         return len(" ".join(words)) < characters
 
     @cached_property
-    def is_home(self) -> bool:
-        return is_home(self.address)
-
-    @cached_property
     def shows_others_work(self) -> bool:
         """The bylines and dates on a home page or a product page are of teasers and reviews."""
         is_product = self.meta.get("og:type", [""])[0].startswith("product")
         main = self.graph.works[0] if self.graph.works else {}
-        return self.is_home or is_product or json_ld.type_of(main) == "product"
+        return self.address.is_home or is_product or json_ld.type_of(main) == "product"
 
     def _read_meta(self, element: Element) -> None:
         attributes = element.attributes
@@ -129,8 +122,6 @@ class Evidence:
             self.title = element.text().strip()
 
     def _read_script(self, element: Element) -> None:
-        if "ld+json" not in (element.attributes.get("type") or "").lower():
-            return
         if len(self.blocks) < _MAX_BLOCKS and (text := element.text().strip()):
             if (block := json_ld.parse(text)) is not None:
                 self.blocks.append(block)
@@ -145,10 +136,6 @@ _READERS = {
     "title": Evidence._read_title,
     "script": Evidence._read_script,
 }
-
-
-def is_home(address: URL) -> bool:
-    return not address.search and _HOME.fullmatch(address.pathname) is not None
 
 
 def value_of(element: Element) -> str:

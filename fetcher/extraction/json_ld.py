@@ -1,6 +1,7 @@
 """Reads schema.org data, in the many shapes and states in which pages carry it."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -17,7 +18,13 @@ _WORK = re.compile(
     r"article|posting|report|recipe|review$|videoobject|episode|^book$|^movie$|^product$|event$"
     r"|^course$|^dataset$|^question$|^howto$|^creativework$|softwareapplication"
 )
-_FORGIVING = json.JSONDecoder(strict=False)
+
+
+def _finite(number: str) -> float | None:
+    return value if math.isfinite(value := float(number)) else None
+
+
+_FORGIVING = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
 
 
 def parse(text: str) -> Any:
@@ -50,12 +57,13 @@ class Graph:
             for part in (node, node.get("author"), node.get("publisher"), node.get("image")):
                 if isinstance(part, dict) and isinstance(part.get("@id"), str) and len(part) > 1:
                     self._by_id.setdefault(part["@id"], part)
-        works = [node for node in self.nodes if _WORK.search(type_of(node))]
+        self._typed = [(type_of(node), node) for node in self.nodes]
+        works = [node for kind, node in self._typed if _WORK.search(kind)]
         self.works = sorted(works, key=lambda node: "headline" not in node)
         self.subjects = self.works + self.of_type("page")
 
     def of_type(self, ending: str) -> list[Node]:
-        return [node for node in self.nodes if type_of(node).endswith(ending)]
+        return [node for kind, node in self._typed if kind.endswith(ending)]
 
     def values(self, node: Node, key: str) -> Iterator[Any]:
         """Each value of a property, with references followed."""
@@ -68,7 +76,9 @@ class Graph:
 
     def texts(self, node: Node, key: str, inner: str = "name") -> list[str]:
         """Each value of a property as text; of a value that is a node, its `inner` property."""
-        texts = []
+        texts: list[str] = []
+        if key not in node:
+            return texts
         for value in self.values(node, key):
             for name in (inner, "@value", "@value"):
                 if isinstance(value, dict) and name in value:
@@ -81,6 +91,12 @@ class Graph:
 
     def site_names(self) -> list[str]:
         return [name for site in self.of_type("website") for name in self.texts(site, "name")]
+
+    def personal_publishers(self) -> list[str]:
+        """On somebody's own site, the site's name is rightly the author's too."""
+        publishers = (value for node in self.nodes for value in self.values(node, "publisher"))
+        people = (p for p in publishers if isinstance(p, dict) and type_of(p) == "person")
+        return [name for person in people for name in self.texts(person, "name")]
 
     def about_page(self, key: str, inner: str = "name") -> Iterator[str]:
         for node in self.subjects:

@@ -1,4 +1,4 @@
-"""Keeps a page's raw layers small, shallow and storable as PostgreSQL's jsonb."""
+"""Keeps a page's raw layers small, shallow and storable as JSON."""
 
 import math
 import re
@@ -11,12 +11,13 @@ MAX_BYTES = 64 * 1024
 MAX_DEPTH = 16
 
 _LONGEST_PRUNED_TEXT = 2000
+_ONLY_BRACKETS = bytes.maketrans(b"{}", b"[]"), bytes(set(range(256)) - set(b'{}[]"'))
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def bounded(layers: dict[str, Any]) -> dict[str, Any]:
     """The layers themselves if they are within bounds, or else a pruned copy."""
-    if _is_shallow_and_finite(layers) and _is_small_and_storable(layers):
+    if _is_within_bounds(layers):
         return layers
     pruned = {}
     room = MAX_BYTES - 1024
@@ -28,27 +29,28 @@ def bounded(layers: dict[str, Any]) -> dict[str, Any]:
     return pruned
 
 
-def _is_shallow_and_finite(layers: dict[str, Any]) -> bool:
-    level: list[Any] = [layers]
-    for _ in range(MAX_DEPTH):
-        below: list[Any] = []
-        for value in level:
-            if isinstance(value, dict):
-                below += value.values()
-            elif isinstance(value, list):
-                below += value
-            elif not _is_plain_scalar(value):
-                return False
-        level = [value for value in below if type(value) is not str]
-    return not level
-
-
-def _is_small_and_storable(layers: dict[str, Any]) -> bool:
+def _is_within_bounds(layers: dict[str, Any]) -> bool:
+    """Judged by their JSON, which is several times quicker than a walk through the values."""
     try:
         encoded = msgspec.json.encode(layers)
-    except (UnicodeError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         return False
-    return len(encoded) <= MAX_BYTES and b"\\u0000" not in encoded.replace(b"\\\\", b"")
+    if len(encoded) > MAX_BYTES:
+        return False
+    if b"\\" in encoded:
+        encoded = encoded.replace(b"\\\\", b"").replace(b'\\"', b"")
+        if b"\\u0000" in encoded:
+            return False
+    return _is_shallow(encoded)
+
+
+def _is_shallow(encoded: bytes) -> bool:
+    """For JSON without escaped quotes."""
+    brackets = b"".join(encoded.translate(*_ONLY_BRACKETS).replace(b'""', b"").split(b'"')[::2])
+    for _ in range(MAX_DEPTH):
+        if not (brackets := brackets.replace(b"[]", b"")):
+            return True
+    return False
 
 
 def _is_plain_scalar(value: object) -> bool:

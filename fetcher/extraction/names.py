@@ -1,75 +1,75 @@
-"""Takes the names out of a byline."""
+"""Tells a person's name from the other things that stand in bylines."""
 
 import re
 
-from fetcher.extraction.page import MAX_NAME
-from fetcher.extraction.text import repaired
-
-_BY = (
-    r"(?:(?:\w+ ){0,2}?(?:written|posted|published|story|words|text|artikel|beitrag|geschrieben|"
-    r"erstellt|veröffentlicht|verfasst|gepostet|écrit|publié|escrito|publicado) )?"
-    r"(?:by|von|par|por|door|(?-i:di(?= [A-Z])))\b:?"
-)
-_ROLE = (
-    r"(?:authors?|autor(?:\W?in(?:nen)?|en|a|es|e)?|auteure?s?|автор)(?: ?:|$| (?=(?-i:[A-Z])))|"
-    r"(?:text|redaktion) ?:"
-)
-LEAD_IN = re.compile(rf"\W{{0,3}}(?:{_BY}|{_ROLE}) ?", re.IGNORECASE)
-
-_LATE_LEAD_IN = re.compile(r"(?:.{0,50}\d\W{0,2}|\w+) (?:by|par|por|von(?= \w+ \w)) ")
-
-_END = re.compile(
-    r" [-–—] | ?[|·•(/]| @|,? (?:on|am|le|el|in|for|für|at|um|updated|published|aktualisiert)\b|"
-    r"(?<=[a-z]{5})\. |,? (?:\w+\.? )?(?=\d\d?,? \d{4})|,? \d"
-)
-_BETWEEN = re.compile(r" ?[,;] ?(?:and |und )?| (?:and|und|et|y|&) ", re.IGNORECASE)
 _NO_NAME = re.compile(r"https?:|www\.|[@\[\]<>{}=?!:©%]|\.(?:com|net|org|[a-z]{2})$|^\W|^\d")
+_DEFAULT_ACCOUNT = re.compile(r"admin(?:istrat\w+)?\d*$|^(?:super ?)?user\d*$|^web ?master")
+# No name starts with one of these: placeholders, labels, buttons and the small words of a sentence.
 _NOBODY = frozenset(
-    "admin administrator webmaster author authors autor autorin user super unknown anonymous "
-    "null none undefined default by von about über follow folgen share teilen more mehr all alle "
-    "posts view profile profil comments kommentare email e-mail mail contact kontakt twitter "
+    "admin root author authors autor autoren autorin autorinnen autor_innen auteur auteurs "
+    "autores publisher editor owner "
+    "unknown unbekannt anonymous anonym anonyme anónimo guest gast null none undefined default "
+    "name test by von about über follow folgen share teilen more mehr all alle read weitere "
+    "posts articles artikel beiträge view profile profil comments kommentare email e-mail mail "
+    "contact kontakt twitter facebook instagram linkedin website home login subscribe copyright "
     "posted published publiziert veröffentlicht geschrieben written updated zuletzt agencies "
-    "facebook home login the der die das dem den unser our your".split()
+    "photo photos foto fotos bild image quelle source wordpress joomla typo3 "
+    "dem den unser unsere unserem unserer our your".split()
+)
+_ARTICLES = frozenset({"the", "der", "die", "das"})
+_PARTICLES = frozenset(
+    "von van vom de der den del della di da das do dos du la las le los zu al el bin ben ibn ten "
+    "ter af e y v.".split()
 )
 _JOB = re.compile(
-    r"editor|reporter|correspondent|writer|contributor|redakteur|korrespondent|journalist|leiter|"
-    r"director|manager|professor|columnist|^ph\.?d|^m\.?d\.?$",
-    re.IGNORECASE,
+    r"\b(?:editor|reporter|correspondent|writer|contributor|columnist|director|manager|analyst|"
+    r"founder|president|producer|professor|ceo|ph\.?d|m\.?d)s?\b|journalist|periodista|"
+    r"r[eé]da[ck]t(?:eur|rice|ora?\b)|korrespondent|leiter(?:in)?\b|sprecher|geschäftsführer"
 )
-_PARTICLES = frozenset(
-    "von van de der den del della di da dos du la le zu al el bin ter v.".split()
+_BODY = re.compile(
+    r"\b(?:team|staff|desk|editorial|editors|news|press|presse|media|medien|online|digital|web|"
+    r"portal|blog|magazine?|journal|times|radio|tv|agency|agencia|agence|group|network|institute?|"
+    r"university|foundation|ministry|department|association|society|council|equipo|equipe)\b|"
+    r"reda[ckzç]+[tiã][iooó]|rédaction|редакция|news(?:room|desk)|zeitung|verlag|agentur|"
+    r"ministerium|verband|verein\b|stiftung|universität|pressestelle"
 )
+_PLACE = re.compile(r"(?:new|san|são|los|las|hong|tel|buenos|abu|cape|bad|united|st\.) \w+$")
 
 
-def names_in(byline: str) -> list[str]:
-    """ "By Ada Byron and Mary Shelley | 5 May" holds two."""
-    text = repaired(byline[:1000], MAX_NAME) or ""
-    if "//" in text[:8]:
-        return []
-    if lead_in := LEAD_IN.match(text):
-        text = text[lead_in.end() :]
-    elif late := _LATE_LEAD_IN.match(text):
-        text = text[late.end() :]
-    parts = [part.strip(" ,-–") for part in _BETWEEN.split(_END.split(text, 1)[0])]
-    if len(parts) > 1 and " " in parts[0]:  # What follows a full name may be a job or a place.
-        parts[1:] = [part for part in parts[1:] if is_full_name(part) and not _JOB.search(part)]
-    return [part for part in parts if _could_be_name(part)]
+def could_be_name(text: str) -> bool:
+    """Of a person, an account or a newsroom."""
+    lowered = text.lower()
+    words = lowered.split()
+    if not 1 <= len(words) <= 6 or len(text) < 2:
+        return False
+    if _NO_NAME.search(text) or _DEFAULT_ACCOUNT.search(lowered):
+        return False
+    return is_full_name(text) if words[0] in _ARTICLES else words[0] not in _NOBODY
 
 
 def is_full_name(text: str) -> bool:
+    """Two to four words, with capitals if their script has any."""
     words = [word for word in text.split() if word not in _PARTICLES]
-    return 2 <= len(words) <= 4 and all(word[0].isupper() for word in words)
+    return 2 <= len(words) <= 4 and all(map(_is_capitalised, words))
 
 
-def _could_be_name(text: str) -> bool:
-    words = text.lower().split()
-    if (
-        not 1 <= len(words) <= 6
-        or len(text) < 2
-        or _NO_NAME.search(text)
-        or words[-1].endswith("admin")
-    ):
+def is_person(text: str) -> bool:
+    lowered = text.lower()
+    if not is_full_name(text) or lowered.partition(" ")[0] in _ARTICLES:
         return False
-    return words[0] not in _NOBODY or (
-        words[0] in ("the", "die", "der", "das") and is_full_name(text)
-    )
+    return not (_BODY.search(lowered) or _JOB.search(lowered))
+
+
+def is_body(text: str) -> bool:
+    """A newsroom, an agency or an institution."""
+    return _BODY.search(text.lower()) is not None
+
+
+def is_place(text: str) -> bool:
+    """Only places whose two words would pass for a person's."""
+    return _PLACE.match(text.lower()) is not None
+
+
+def _is_capitalised(word: str) -> bool:
+    word = word.removeprefix("al-").removeprefix("el-").removeprefix("d'").removeprefix("d’")
+    return word[:1].isalpha() and not word[0].islower()

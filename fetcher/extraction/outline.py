@@ -65,14 +65,16 @@ class Outline:
     def _span(self) -> tuple[int, int]:
         if not self.headline or not (parent := self.headline.element.parent):
             return 0, 0
-        # Menus may repeat the headline, but not together with what surrounds it.
-        own, around = self.headline.element.text(BREAK), parent.text(BREAK)
-        start = self.pieces.find(own, max(self.pieces.find(around[:2000]), 0))
+        own = self.headline.element.text(BREAK)
+        start = self.pieces.find(own)
+        if self.pieces.find(own, start + 1) > 0:
+            # Menus may repeat the headline, but not together with what surrounds it.
+            start = self.pieces.find(own, max(self.pieces.find(parent.text(BREAK)[:2000]), 0))
         return (start, start + len(own)) if start >= 0 else (0, 0)
 
     def _headings(self, level: Query) -> Iterator[Heading]:
         for element in self._root.find(level, _MAX_HEADINGS):
-            text = repaired(element.text()[:3000], MAX_TITLE)
+            text = repaired(element.text()[:3000].replace("¶", ""), MAX_TITLE)
             key = letters(text or "")
             if text and key and not self._site.include(key) and not _is_masthead(element):
                 yield Heading(element, text, key)

@@ -22,6 +22,11 @@ class SiteNames:
     def include(self, text: str) -> bool:
         return _key(text) in self._keys
 
+    def abbreviate(self, text: str) -> bool:
+        """Whether a name of the site is the initials of three or more words."""
+        initials = "".join(word[0] for word in text.split() if word[0].isupper())
+        return len(initials) >= 3 and initials.lower() in self._keys
+
     def resemble(self, text: str) -> bool:
         """Whether the text is largely a name of the site, or a large part of one."""
         key = _key(text)

@@ -56,5 +56,7 @@ _UNKNOWN = Site()
 
 
 def site_of(host: str) -> Site:
-    names = host_and_parents(host.rstrip("."))
-    return next((SITES[name] for name in names if name in SITES), _UNKNOWN)
+    for name in host_and_parents(host.rstrip(".")):
+        if name in SITES:
+            return SITES[name]
+    return _UNKNOWN

@@ -85,7 +85,7 @@ _LITTLE_TEXT = 600
 
 
 def wall_of(page: Evidence, html: bytes) -> Failure | None:
-    if wall := site_of(page.address.hostname).wall or _wall_by_address(page):
+    if wall := site_of(page.address.host).wall or _wall_by_address(page):
         return wall
     if _is_article(page):
         return None
@@ -116,11 +116,11 @@ def failure_of_error(status: int, headers: Mapping[str, str], body: bytes) -> Fa
 
 
 def _wall_by_address(page: Evidence) -> Failure | None:
-    path = page.address.pathname[-100:].lower()
+    path = page.address.path[-100:].lower()
     for failure, ending in _ADDRESSES:
         if ending.search(path):
             has_form = failure is Failure.LOGIN_WALL and _asks_for_password(page)
-            if has_form or _WAY_BACK.search(page.address.search.lower()):
+            if has_form or _WAY_BACK.search(page.address.query.lower()):
                 return failure
     return None
 

@@ -1,141 +1,108 @@
-"""Who wrote the page. The site's own name is no answer, and neither is a commenter's."""
+"""Who wrote the page. What it states wins, unless that is an account or a site-wide default."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from fetcher.extraction.dates import dates_in
+from fetcher.extraction.bylines import LEAD_IN
 from fetcher.extraction.evidence import Evidence
-from fetcher.extraction.fields.rules import Found, Rule, first_match
-from fetcher.extraction.markup import Element, Query
-from fetcher.extraction.names import LEAD_IN, is_full_name, names_in
-from fetcher.extraction.outline import BREAK
+from fetcher.extraction.fields import shown_author
+from fetcher.extraction.fields.rules import Found, Rule, first_match, matches
+from fetcher.extraction.fields.shown_author import listed, names_of
+from fetcher.extraction.names import is_body, is_person
 from fetcher.extraction.page import MAX_NAME
-from fetcher.extraction.regions import label_of
 from fetcher.extraction.text import clean_text
 
 _AUTHOR_NAME = re.compile(r"[-.:_](?:authors?|creator)(?:_name)?$|^byl$")
-_AUTHOR_LINKS = Query(rel="author", href="/author")
-_MARKED = Query(class_="author autor byline")
-_NAME = Query(itemprop="name", class_="name fn")
-_NOT_THE_WRITER = re.compile(
-    r"photo|foto|image|caption|credit|quote|avatar|date|time|bio\b|desc|authori[sz]|authority"
-)
-_COMPANY = re.compile(r"\b(?:gmbh|inc|ltd|llc|ag|e\. ?v)\b", re.IGNORECASE)
-_DATELINE_PARTS = re.compile(r" [-–|·•/] ")
-_JOINING_WORDS = frozenset({",", "and", "und", "et", "y", "&", ", and"})
-
-
-def _listed(page: Evidence, bylines: Iterable[str], *, full: bool = False) -> str:
-    names = {name.casefold(): name for byline in bylines for name in names_in(byline)}
-    return ", ".join(
-        name
-        for name in names.values()
-        if not (_is_publisher(page, name) or (full and not is_full_name(name)))
-    )
-
-
-def _is_publisher(page: Evidence, name: str) -> bool:
-    if _COMPANY.search(name) or page.site.include(name):
-        return True
-    return not is_full_name(name) and " " in name and page.site.resemble(name)
+_ACCOUNT = re.compile(r"[a-z0-9_.-]+")
 
 
 def _from_json_ld(page: Evidence) -> Iterator[str]:
-    for node in page.graph.subjects:
-        yield _listed(page, page.graph.texts(node, "author") or page.graph.texts(node, "creator"))
+    """Works with another headline than the first are teasers."""
+    subjects = page.graph.subjects
+    for node in subjects:
+        if node.get("headline") in (None, subjects[0].get("headline")):
+            bylines = page.graph.texts(node, "author") or page.graph.texts(node, "creator")
+            yield listed(page, bylines)
 
 
 def _from_citation(page: Evidence) -> Iterator[str]:
-    names = (" ".join(name.split(",", 1)[::-1]) for name in page.metas("citation_author")[:30])
-    yield _listed(page, names)
+    if names := page.metas("citation_author")[:30]:
+        yield listed(page, (" ".join(name.split(",", 1)[::-1]) for name in names))
+
+
+def _from_microdata(page: Evidence) -> Iterator[str]:
+    return (names_of(page, element) for element in page.items("author"))
 
 
 def _from_metas(page: Evidence, names: Iterable[str]) -> Iterator[str]:
-    return (_listed(page, page.metas(name)[:30]) for name in names if name in page.meta)
+    """An author tag often holds the site's owner, in other words than the site's name."""
+    for name in names:
+        found = listed(page, page.meta[name][:30]) if name in page.meta else ""
+        if found and not (page.site.abbreviate(found) or _is_house_name(page, found)):
+            yield found
+
+
+def _is_house_name(page: Evidence, name: str) -> bool:
+    return " " in name and not _person(name) and page.site.resemble(name)
 
 
 def _other_names(page: Evidence) -> Iterator[str]:
-    return (name for name in page.meta if _AUTHOR_NAME.search(name) and name != "twitter:creator")
+    likely = (name for name in page.meta if "or" in name or name == "byl")
+    return (name for name in likely if _AUTHOR_NAME.search(name) and name != "twitter:creator")
 
 
 def _from_twitter_label(page: Evidence) -> Iterator[str]:
     if any(LEAD_IN.fullmatch(label[:50]) for label in page.metas("twitter:label1")):
-        yield _listed(page, page.metas("twitter:data1")[:1])
-
-
-def _byline_of(element: Element) -> str:
-    if content := element.attributes.get("content"):
-        return content
-    lines = [line for piece in element.text(BREAK)[:3000].split(BREAK) if (line := piece.strip())]
-    return _byline(lines)
-
-
-def _byline(lines: list[str]) -> str:
-    """Markup splits "By <a>A</a> and <a>B</a> <time>…" into lines, of which four are wanted."""
-    for index, line in enumerate(lines[:4]):
-        if LEAD_IN.match(line):
-            lines = lines[index + 1 :] if LEAD_IN.fullmatch(line) else lines[index:]
-            break
-    end = 1
-    while end < len(lines) - 1 and lines[end].lower() in _JOINING_WORDS:
-        end += 2
-    return " ".join(lines[:end])
-
-
-def _from_elements(page: Evidence, elements: Iterable[Element]) -> Iterator[str]:
-    for element in elements:
-        if _NOT_THE_WRITER.search(label_of(element)) and "byline" not in label_of(element):
-            continue
-        if element.tag in ("body", "article", "link") or page.regions.is_aside(element):
-            continue
-        yield _listed(page, map(_byline_of, _with_co_authors(element)))
-
-
-def _with_co_authors(element: Element) -> list[Element]:
-    kind = _kind_of(element)
-    siblings = element.parent.children()[:12] if element.parent else []
-    group = [other for other in siblings if _kind_of(other) == kind] or [element]
-    return [next(iter(member.find(_NAME, 1)), member) for member in group]
-
-
-def _kind_of(element: Element) -> tuple[object, ...]:
-    attributes = element.attributes
-    folder = (attributes.get("href") or "").rstrip("/").rpartition("/")[0]
-    return element.tag, folder, *map(attributes.get, ("class", "itemprop", "rel"))
-
-
-def _from_text(page: Evidence, lines: list[str]) -> Iterator[str]:
-    for index, line in enumerate(lines):
-        if len(line) < 100 and LEAD_IN.match(line):
-            yield _listed(page, [_byline(lines[index : index + 10])], full=True)
-
-
-def _beside_date(page: Evidence) -> Iterator[str]:
-    """A dateline may hold a name and nothing to mark it: "5 May 2021 | Ada Byron"."""
-    for line in page.outline.lines_after[:8] + page.outline.lines_before[:3]:
-        if len(line) < 100 and any(dates_in(line, True)):
-            yield _listed(page, _DATELINE_PARTS.split(line)[-1:], full=True)
-            yield _listed(page, [line], full=True)
+        yield listed(page, page.metas("twitter:data1")[:1])
 
 
 RULES: tuple[Rule, ...] = (
     ("meta:citation_author", _from_citation),
     ("json-ld", _from_json_ld),
-    ("microdata", lambda page: _from_elements(page, page.items("author"))),
+    ("microdata", _from_microdata),
     ("meta:author", lambda page: _from_metas(page, ["author"])),
     ("meta:author", lambda page: _from_metas(page, _other_names(page))),
     ("twitter:data1", _from_twitter_label),
 )
-GUESSES: tuple[Rule, ...] = (
-    ("html:byline", lambda page: _from_text(page, page.outline.lines_after[:15])),
-    ("html:class", lambda page: _from_elements(page, page.root.find(_MARKED, 10))),
-    ("html:author-link", lambda page: _from_elements(page, page.root.find(_AUTHOR_LINKS, 5))),
-    ("html:byline", lambda page: _from_text(page, page.outline.lines_before[:6])),
-    ("html:dateline", _beside_date),
-    ("html:text", lambda page: _from_text(page, page.outline.lines_after[15:150])),
-)
 
 
 def author(page: Evidence) -> Found | None:
-    rules = RULES if page.shows_others_work else RULES + GUESSES
-    return first_match(page, rules, lambda names: clean_text(names, MAX_NAME))
+    doubtful = None
+    for found in matches(page, RULES, _cleaned):
+        if _is_sure(page, found, after=doubtful):
+            return found
+        doubtful = doubtful or found
+    if page.shows_others_work:
+        return doubtful
+    if not doubtful or _is_hidden_default(page, doubtful):
+        return first_match(page, shown_author.RULES, _cleaned)
+    return first_match(page, shown_author.BY_THE_HEADLINE, _person) or doubtful
+
+
+def _is_sure(page: Evidence, found: Found, after: Found | None) -> bool:
+    """Themes put one author tag on every page, so that name should also be seen on this one."""
+    if not _person(found.value):
+        return False
+    must_be_shown = found.source == "meta:author" or after is not None
+    return not must_be_shown or _is_shown(page, found.value)
+
+
+def _is_hidden_default(page: Evidence, found: Found) -> bool:
+    """A login name or the site's owner, which no reader is told is the author."""
+    is_owner = found.source == "meta:author" and is_body(found.value)
+    if not (is_owner or _ACCOUNT.fullmatch(found.value)) or not page.outline.headline:
+        return False
+    return not _is_shown(page, found.value)
+
+
+def _is_shown(page: Evidence, names: str) -> bool:
+    name = names.partition(",")[0]
+    return name in page.outline.pieces or name.upper() in page.outline.pieces
+
+
+def _person(names: str) -> str | None:
+    return _cleaned(names) if is_person(names.partition(",")[0]) else None
+
+
+def _cleaned(names: str) -> str | None:
+    return clean_text(names, MAX_NAME)

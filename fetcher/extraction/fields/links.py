@@ -2,9 +2,8 @@
 
 import re
 
-from ada_url import URL
-
-from fetcher.extraction.evidence import Attributes, Evidence, is_home
+from fetcher.extraction.addresses import parts_of
+from fetcher.extraction.evidence import Attributes, Evidence
 from fetcher.extraction.fields.rules import Found, Rule, first_match, meta
 from fetcher.extraction.page import MAX_TITLE, Feed
 from fetcher.extraction.text import repaired
@@ -31,7 +30,11 @@ _IMMEDIATE_REFRESH = re.compile(
 
 def canonical_url(page: Evidence) -> Found | None:
     found = first_match(page, CANONICAL_RULES, page.absolute)
-    if found and is_home(URL(found.value)) and not (page.is_home or page.address.pathname == "/"):
+    if (
+        found
+        and parts_of(found.value).is_home
+        and not (page.address.is_home or page.address.path == "/")
+    ):
         page.warnings.append("The canonical address is the home page, so it is ignored.")
         return None
     return found
@@ -76,7 +79,7 @@ def refresh_url(page: Evidence) -> str | None:
             continue
         # In <noscript>, a refresh within the site leads to a plea for JavaScript.
         if not is_fallback or (
-            URL(url).hostname != page.address.hostname and page.says_less_than(_STUB_TEXT)
+            parts_of(url).host != page.address.host and page.says_less_than(_STUB_TEXT)
         ):
             return url
     return None

@@ -1,6 +1,6 @@
 """The player of a page that is about a video or a recording."""
 
-from fetcher.extraction.checks import player_address
+from fetcher.extraction.addresses import player_address
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields.images import pixels
 from fetcher.extraction.fields.rules import Rule, first_match, meta

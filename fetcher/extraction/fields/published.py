@@ -39,6 +39,7 @@ _YEAR = re.compile(r"20[0-4]\d\b")
 _TIMES = Query("time")
 _MARKED = Query(class_="date datum time publish meta")
 _SHORT_LINE = 90
+_MOST_WORDS = 20
 _YEAR_FIRST_OR_UNKNOWN = ("", "en", "en-CA", "zh", "ja", "ko")
 
 
@@ -47,7 +48,7 @@ def _named_metas(page: Evidence) -> Iterator[str]:
 
 
 def _in_path(page: Evidence) -> Iterator[str]:
-    for match in _IN_PATH.finditer(page.address.pathname):
+    for match in _IN_PATH.finditer(page.address.path):
         yield "-".join(filter(None, match.groups()))
 
 
@@ -60,7 +61,15 @@ def _times(page: Evidence) -> Iterator[str]:
 
 def _dated(lines: list[str]) -> Iterator[str]:
     """A date in a sentence is about something else."""
-    return (line for line in lines if has_date(line) and len(" ".join(line.split())) < _SHORT_LINE)
+    for line in lines:
+        is_short = len(line) < _SHORT_LINE or _is_short_but_for_spaces(line)
+        if is_short and has_date(line):
+            yield line
+
+
+def _is_short_but_for_spaces(line: str) -> bool:
+    words = line.split(maxsplit=_MOST_WORDS)
+    return len(words) <= _MOST_WORDS and len(" ".join(words)) < _SHORT_LINE
 
 
 def _near_headline(page: Evidence, after: int, before: int) -> list[str]:
@@ -71,8 +80,8 @@ def _near_headline(page: Evidence, after: int, before: int) -> list[str]:
 def _marked(page: Evidence) -> Iterator[str]:
     for element in page.root.find(_MARKED, 40):
         text = element.attributes.get("title") or element.text(" ")
-        if len(text) < 1000 and has_date(text) and not page.regions.is_aside(element):
-            yield from _dated([text])
+        if any(_dated([text])) and not page.regions.is_aside(element):
+            yield text
 
 
 def _labelled(page: Evidence) -> Iterator[str]:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields.rules import Found, Rule, json_ld, matches, meta
-from fetcher.extraction.outline import BREAK, words_of
+from fetcher.extraction.outline import BREAK, Heading, words_of
 from fetcher.extraction.page import MAX_TITLE
 from fetcher.extraction.text import letters, repaired
 
@@ -21,11 +21,12 @@ RULES: tuple[Rule, ...] = (
 )
 
 _SEPARATOR = re.compile(
-    r"( (?:[-–—·•»«›>/\\~*⋆★♥:]|::|--|//|>>) | ?[|｜ǀ│]+ ?|(?<=[^\0-\u2e7f])[-_])"
+    r"( (?:[-–—·•»«›‹>/\\~*⋆★♥:]|::|--|//|>>) | ?[|｜ǀ│]+ ?|(?<=[^\0-\u2e7f])[-_])"
 )
 _BAR = re.compile("[|｜│]|^[-_]$")
 _WEAK_SEPARATOR = re.compile(r"(: | \(|[-_](?=[^\0-\u2e7f]))")
 _EDGE_OF_PART = re.compile(f"{_SEPARATOR.pattern}|{_WEAK_SEPARATOR.pattern}")
+_KICKER_TAGS = ("span", "small", "div", "p")
 _DATE = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}")
 _PLACEHOLDERS = frozenset({"undefined", "null", "untitled", "untitleddocument", "notitle"})
 
@@ -35,7 +36,7 @@ def title(page: Evidence) -> Found | None:
     first = next(candidates, None)
     if first is None:
         return None
-    if page.is_home:
+    if page.address.is_home:
         return first
     # A tag that only names the site is a default that stands on every page.
     own = (found for found in chain([first], candidates) if not page.site.include(found.value))
@@ -61,7 +62,7 @@ def _cut_at_headline(page: Evidence, title: str) -> str | None:
     longest_piece = max(
         headline.element.text(BREAK)[:3000].split(BREAK), key=lambda t: len(t.strip())
     )
-    for wanted in (headline.key, letters(longest_piece)):
+    for wanted in (_key_without_kicker(headline), headline.key, letters(longest_piece)):
         for first in range(len(keys)):
             for last in range(first, len(keys)):
                 if wanted and "".join(keys[first : last + 1]) == wanted:
@@ -69,6 +70,14 @@ def _cut_at_headline(page: Evidence, title: str) -> str | None:
                     if _is_main_part(page, run, title):
                         return run
     return None
+
+
+def _key_without_kicker(headline: Heading) -> str:
+    """Newspapers set the topic in an element of its own at the start of the heading."""
+    first = next(iter(headline.element.children()), None)
+    kicker = letters(first.text()[:200]) if first and first.tag in _KICKER_TAGS else ""
+    rest = headline.key.removeprefix(kicker)
+    return rest if len(rest) > len(kicker) else headline.key
 
 
 def _balanced(title: str, start: int, end: int) -> str:
@@ -106,6 +115,8 @@ def _reworded_headline(page: Evidence, title: str) -> str | None:
     headline = page.outline.headline
     if not headline or headline.element.tag != "h1" or page.site.resemble(headline.text):
         return None
+    if title in map(str.strip, headline.element.text(BREAK).split(BREAK)):
+        return None  # The rest of the heading is a kicker, a date or an anchor's sign.
     words, titled = words_of(headline.text), words_of(title)
     is_same_matter = len(words) > 1 and len(words & titled) >= min(len(words), len(titled)) / 2 > 0
     return headline.text if is_same_matter and headline.text != title else None

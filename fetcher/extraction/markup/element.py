@@ -47,5 +47,5 @@ class Element(Protocol):
     def text(self, separator: str = "") -> str:
         """All text within, with `separator` between its pieces."""
 
-    def remove(self, query: Query) -> None:
-        """Take out each matching descendant. A <br> leaves a space."""
+    def clear_document_of(self, tags: Sequence[str]) -> None:
+        """Take these out of the whole document, and put a space where a <br> stands."""

@@ -45,11 +45,11 @@ class LexborElement:
     def text(self, separator: str = "") -> str:
         return self._node.text(separator=separator)
 
-    def remove(self, query: Query) -> None:
-        for node in self._descendants(query):
-            if node.tag == "br":
-                node.insert_before(" ")
-            node.decompose(recursive=False)
+    def clear_document_of(self, tags: Sequence[str]) -> None:
+        document = self._node.parser
+        document.strip_tags(list(tags))
+        for line_break in document.tags("br"):
+            line_break.insert_before(" ")
 
     def _descendants(self, query: Query) -> list[LexborNode]:
         nodes = self._node.css(query.css)

@@ -55,8 +55,8 @@ class SoupElement:
             if isinstance(node, NavigableString) and not isinstance(node, PreformattedString)
         )
 
-    def remove(self, query: Query) -> None:
-        for tag in reversed(list(self._descendants(query))):
+    def clear_document_of(self, tags: Sequence[str]) -> None:
+        for tag in reversed(list(self._descendants(Query(" ".join((*tags, "br")))))):
             # Taking a tag out costs a search among its siblings; emptying it does not.
             tag.string = " " if tag.name == "br" else ""
             tag.name, tag.attrs = "removed", {}

@@ -4,11 +4,10 @@ import re
 from typing import Any
 
 import msgspec
-from ada_url import URL
 from msgspec.structs import replace
 
 from fetcher.extraction import layers, markup, raw
-from fetcher.extraction.checks import player_address, web_address
+from fetcher.extraction.addresses import parts_of, player_address, web_address
 from fetcher.extraction.fields.images import pixels
 from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.naming import last_segment
@@ -49,7 +48,7 @@ def with_oembed(
     if reading is not None and is_sound:
         page = _merged(reading.page, offered, is_shell=reading.is_shell)
     else:
-        icon = f"{URL(url).origin}/favicon.ico"
+        icon = f"{parts_of(url).origin}/favicon.ico"
         blank = Page(icon=icon, sources={"icon": "favicon.ico"}, layers=raw.empty_layers())
         page = _merged(blank, offered, is_shell=True)
     page.layers = layers.bounded(page.layers | {"oembed": answer})
@@ -69,7 +68,7 @@ def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
         value = answer.get(key)
         return value if isinstance(value, str) else ""
 
-    site = site_of(URL(url).hostname)
+    site = site_of(parts_of(url).host)
     html, _ = markup.parse(text("html")[:_MAX_HTML].encode(errors="replace"), parser)
     references = [text("url") if text("type") == "photo" else "", text("thumbnail_url")]
     addresses = dict.fromkeys(web_address(reference, endpoint) for reference in references)
@@ -91,7 +90,7 @@ def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
 
 def _quoted_text(html: Element) -> str | None:
     """Posts have no title, and come as a quotation."""
-    html.remove(Query("script style br"))
+    html.clear_document_of(("script", "style"))
     quotes = html.find(Query("blockquote"))
     parts = [*quotes[0].find(Query("p")), quotes[0]] if quotes else []
     return clean_text(parts[0].text(), MAX_DESCRIPTION) if parts else None
@@ -103,7 +102,7 @@ def _embed(answer: Answer, html: Element, url: str, endpoint: str) -> Embed | No
     if "wp-embedded-content" in (frame.get("class") or ""):
         return None
     reference = frame.get("src")
-    player, number = site_of(URL(url).hostname).player, last_segment(url)
+    player, number = site_of(parts_of(url).host).player, last_segment(url)
     if not reference and player and re.fullmatch("[0-9]+", number):
         reference = player + number
     if not (address := player_address(reference, endpoint)):

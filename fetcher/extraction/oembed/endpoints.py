@@ -5,9 +5,7 @@ import json
 from importlib.resources import files
 from urllib.parse import urlencode
 
-from ada_url import URL
-
-from fetcher.extraction.checks import web_address
+from fetcher.extraction.addresses import parts_of, web_address
 from fetcher.extraction.page import Page, Reading
 from fetcher.extraction.sites import ENDPOINTS_NEEDING_A_TOKEN, site_of
 from fetcher.urls import host_and_parents
@@ -31,9 +29,9 @@ def _could_add(endpoint: str, page: Page) -> bool:
 
 
 def _known_endpoint(url: str) -> str | None:
-    address = URL(url)
-    endpoint = _endpoint_for(address.hostname.rstrip("."), address.pathname + address.search)
-    if not endpoint or address.port or address.pathname == "/":
+    address = parts_of(url)
+    endpoint = _endpoint_for(address.host.rstrip("."), address.path + address.query)
+    if not endpoint or address.has_port or address.path == "/":
         return None
     query = urlencode({"url": url, "format": "json"})
     return web_address(f"{endpoint}{'&' if '?' in endpoint else '?'}{query}")
@@ -43,8 +41,9 @@ def _endpoint_for(host: str, path: str) -> str | None:
     site = site_of(host)
     if site.oembed:
         return site.oembed if any(_matches(pattern, path) for pattern in site.paths) else None
-    for name in (host, *(f"*.{parent}" for parent in host_and_parents(host))):
-        for pattern, endpoint in _registry().get(name, ()):
+    registry = _registry()
+    for name in [host, *[f"*.{parent}" for parent in host_and_parents(host)]]:
+        for pattern, endpoint in registry.get(name, ()):
             if _matches(pattern, path):
                 return endpoint
     return None

@@ -1,0 +1,57 @@
+"""Web addresses as pages give them. Most are in standard form, which spares the costly parser."""
+
+import re
+from typing import NamedTuple
+
+from ada_url import URL
+
+from fetcher.urls import is_ip_address, resolve
+
+_NO_BASE = "about:blank"
+_HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
+_STANDARD = re.compile(
+    r"(https?://((?:(?!xn--)[a-z0-9-]{1,40}+\.){1,5}[a-z]{2,20}+))"
+    r"((?:/(?!\.|%2[eE])[\w.,:;=~%+@-]{0,200}+){1,20}+)(\?[\w.,:;=~%+@&/-]{1,2000}+)?",
+    re.ASCII,
+)
+
+
+class Address(NamedTuple):
+    origin: str
+    host: str
+    path: str
+    query: str  # With its "?".
+
+    @property
+    def is_home(self) -> bool:
+        return not self.query and _HOME.fullmatch(self.path) is not None
+
+    @property
+    def has_port(self) -> bool:
+        return not self.origin.endswith(f"//{self.host}")
+
+
+def parts_of(url: str) -> Address:
+    if standard := _STANDARD.fullmatch(url):
+        return Address(*standard.groups(""))
+    parsed = URL(url)
+    return Address(parsed.origin, parsed.hostname, parsed.pathname, parsed.search)
+
+
+def web_address(reference: str | None, base: str = _NO_BASE) -> str | None:
+    if not reference or "\0" in reference:
+        return None
+    address = reference
+    if reference[0] == "/" and reference[1:2] != "/" and (standard := _STANDARD.fullmatch(base)):
+        address = standard[1] + reference
+    return address if _STANDARD.fullmatch(address) else resolve(reference, base)
+
+
+def player_address(reference: str | None, base: str = _NO_BASE) -> str | None:
+    """Readers' browsers load a player, so it must be https, and not name their own machine."""
+    address = web_address(reference, base)
+    if not address or not address.startswith("https:"):
+        return None
+    host = parts_of(address).host.rstrip(".")
+    is_local = is_ip_address(host) or "." not in host or host.endswith((".localhost", ".local"))
+    return None if is_local else address
