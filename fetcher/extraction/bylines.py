@@ -14,16 +14,18 @@ _WORK = (
 )
 _BY = (
     rf"(?:(?:\w+ ){{0,2}}?(?:{_WORK}) )?"
-    r"(?:by|von|par|por|door|oleh|(?:di|da|av|af)(?= (?-i:[A-Z]))(?<!^da))\b:?"
+    r"(?:by|von|par|por|door|oleh|(?:di|av|af)(?= (?-i:[A-Z])))\b:?"
 )
 _ROLE = (
+    r"(?:about the |über (?:den|die) )?"
     r"(?:authors?|autor(?:\W?in(?:nen)?|en|a|es|e|ka)?|auteure?s?|автор)"
     r"(?: ?:|$| (?=(?-i:[A-Z])))|"
-    r"(?:text[eo]?|tekst|testo|words|redaktion|verfasser(?:in)?|piše|yazar|szerző|penulis|"
-    r"текст|作者|记者|記者|撰文) ?[:：]"
+    r"(?:text (?:und|&) \w+|text[eo]?|tekst|testo|words|redaktion|verfasser(?:in)?|"
+    r"piše|yazar|szerző|penulis|текст|作者|记者|記者|撰文) ?[:：]"
 )
-LEAD_IN = re.compile(rf"\W{{0,3}}(?:{_BY}|{_ROLE}) ?", re.IGNORECASE)
-
+_LEAD_IN = re.compile(rf"(?:[^|•]{{1,40}}[|•])??\W{{0,3}}(?:{_BY}|{_ROLE}) ?", re.IGNORECASE)
+# Every lead-in has one of these. Few lines do, and this test is far quicker than the full one.
+_HINT = re.compile(r"by|von|p[ao]r|door|oleh|di |a[vf] |aut|авт|:|：")
 _LATE_LEAD_IN = re.compile(r"(?:.{0,50}\d(?: Uhr)?\W{0,2}|\w+) (?:by|par|por|von(?= [A-Z]\w+ \w)) ")
 _LEADING_JOB = re.compile(
     r"(?:(?:unsere[mr]|our|notre) )?(?:[\w-]+ )?[\w-]*"
@@ -32,14 +34,14 @@ _LEADING_JOB = re.compile(
 )
 _END = re.compile(
     r" [-–—] | ?[|·•(]| /|/ | @|"
-    r",? (?:on|am|le|el|in|for|für|at|um|with|mit|avec|aus|from|[uU]pdated|[pP]ublished|"
+    r",? (?:on|am|le|el|in|[fF]or|für|at|um|with|mit|avec|aus|from|[uU]pdated|[pP]ublished|"
     r"[aA]ktualisiert)\b(?!-)|"
     r"(?<=[a-z]{5})\. |,? (?:\w+\.? )?(?=\d\d?,? \d{4})|,? \d"
 )
 _TRAILING_JOB = re.compile(
-    r"^(\w\S+ \w\S+) (?:(?:senior|staff|chief|contributing|special|deputy|sports|political) )"
-    r"(?:writer|reporter|editor|correspondent)$",
-    re.IGNORECASE,
+    r"(\w\S+ \w\S+) (?:(?i:(?:senior|staff|chief|contributing|special|deputy|sports|political) "
+    r"(?:writer|reporter|editor|correspondent))|(?:Redakteur|Korrespondent|Autor)(?:in)?|"
+    r"[A-Z]{2,4} (?:News|Sports?)\b.*)$"
 )
 _BETWEEN = re.compile(r" ?[,;/] ?(?:and |und )?| (?:and|und|et|y|en|och|og|и|&) ", re.IGNORECASE)
 _SURNAME_FIRST = re.compile(r"(\w[\w'’-]+), (\w[\w-]+(?: [A-Z]\.?)?)")
@@ -54,18 +56,31 @@ def names_in(byline: str) -> list[str]:
     text = _END.split(_without_lead_in(text), 1)[0]
     if _COMPANY.search(text):
         return []
-    if (swapped := _SURNAME_FIRST.fullmatch(text)) and text.istitle():
-        text = f"{swapped[2]} {swapped[1]}"
+    if "," in text:
+        text = ";".join(map(_given_name_first, text.split(";")))
     first, *others = (part.strip(" ,-–") for part in _BETWEEN.split(text))
     first = _without_job(first)
-    if " " in first:  # What follows a full name may be a job, an employer or a place.
+    if " " in first or ("," in text and first.istitle()):  # A job or a place may follow.
         others = [part for part in others if is_person(part) and not is_place(part)]
     return [name for name in (first, *others) if could_be_name(name)]
 
 
+def lead_in_of(line: str) -> str:
+    """The words with which a line announces a name, such as "Written by ", if it does."""
+    lead_in = _HINT.search(line[:70].lower()) and _LEAD_IN.match(line)
+    return lead_in[0] if lead_in else ""
+
+
 def _without_lead_in(text: str) -> str:
-    lead_in = LEAD_IN.match(text) or _LATE_LEAD_IN.match(text)
-    return text[lead_in.end() :] if lead_in else text
+    if lead_in := lead_in_of(text):
+        return text.removeprefix(lead_in)
+    late = _LATE_LEAD_IN.match(text)
+    return text[late.end() :] if late else text
+
+
+def _given_name_first(text: str) -> str:
+    swapped = _SURNAME_FIRST.fullmatch(text.strip())
+    return f"{swapped[2]} {swapped[1]}" if swapped and text.istitle() else text
 
 
 def _without_job(text: str) -> str:

@@ -15,6 +15,7 @@ from fetcher.extraction.site_names import SiteNames
 _STATEMENTS = Query("meta link base title", type="ld+json")
 _NOT_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe")
 _RESOURCES = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "modulepreload"})
+_ICONS = {"apple-touch-icon": "icon", "apple-touch-icon-precomposed": "icon"}
 _MICRODATA = Query(itemprop="")
 _MAX_STATEMENTS = 3_000
 _MAX_BLOCKS = 30
@@ -32,7 +33,7 @@ class Evidence:
         self.title: str | None = None
         self.meta: dict[str, list[str]] = {}
         self.meta_tags: list[tuple[str, str]] = []
-        self.links: list[tuple[list[str], Attributes]] = []
+        self.links: dict[str, list[Attributes]] = {}  # By relation. All icons are under "icon".
         self.refreshes: list[tuple[str, bool]] = []  # And whether it is meant for no scripts.
         self.blocks: list[Any] = []
         self.warnings: list[str] = []
@@ -52,7 +53,7 @@ class Evidence:
         return contents
 
     def linked(self, relation: str) -> list[Attributes]:
-        return [attributes for relations, attributes in self.links if relation in relations]
+        return self.links.get(relation, [])
 
     def absolute(self, reference: str | None) -> str | None:
         if reference not in self._resolved:  # Pages name one address in several tags.
@@ -112,7 +113,8 @@ class Evidence:
         attributes = element.attributes
         relations = (attributes.get("rel") or "").lower()
         if relations not in _RESOURCES:
-            self.links.append((relations.split(), attributes))
+            for relation in {_ICONS.get(word, word) for word in relations.split()[:5]}:
+                self.links.setdefault(relation, []).append(attributes)
 
     def _read_base(self, element: Element) -> None:
         self.base = self.base or web_address(element.attributes.get("href"), self.url) or ""

@@ -48,9 +48,8 @@ def _is_shallow(encoded: bytes) -> bool:
     """For JSON without escaped quotes."""
     brackets = b"".join(encoded.translate(*_ONLY_BRACKETS).replace(b'""', b"").split(b'"')[::2])
     for _ in range(MAX_DEPTH):
-        if not (brackets := brackets.replace(b"[]", b"")):
-            return True
-    return False
+        brackets = brackets.replace(b"[]", b"")
+    return not brackets
 
 
 def _is_plain_scalar(value: object) -> bool:

@@ -14,12 +14,12 @@ _NOBODY = frozenset(
     "contact kontakt twitter facebook instagram linkedin website home login subscribe copyright "
     "posted published publiziert veröffentlicht geschrieben written updated zuletzt agencies "
     "photo photos foto fotos bild image quelle source wordpress joomla typo3 "
-    "dem den unser unsere unserem unserer our your".split()
+    "verfasser redakteur dem den unser unsere unserem unserer our your".split()
 )
 _ARTICLES = frozenset({"the", "der", "die", "das"})
 _PARTICLES = frozenset(
     "von van vom de der den del della di da das do dos du la las le los zu al el bin ben ibn ten "
-    "ter af e y v.".split()
+    "ter af e y v. Prof. med. phil. jur. rer. nat.".split()
 )
 _JOB = re.compile(
     r"\b(?:editor|reporter|correspondent|writer|contributor|columnist|director|manager|analyst|"
@@ -28,7 +28,8 @@ _JOB = re.compile(
 )
 _BODY = re.compile(
     r"\b(?:team|staff|desk|editorial|editors|news|press|presse|media|medien|online|digital|web|"
-    r"portal|blog|magazine?|journal|times|radio|tv|agency|agencia|agence|group|network|institute?|"
+    r"portal|blog|magazine?|journal|times|radio|tv|"
+    r"herald|tribune|gazette|daily|agency|agencia|agence|group|network|institute?|"
     r"university|foundation|ministry|department|association|society|council|equipo|equipe)\b|"
     r"reda[ckzç]+[tiã][iooó]|rédaction|редакция|news(?:room|desk)|zeitung|verlag|agentur|"
     r"ministerium|verband|verein\b|stiftung|universität|pressestelle"

@@ -80,6 +80,8 @@ class Outline:
                 yield Heading(element, text, key)
 
     def _best(self, headings: list[Heading], least: float = 0.5) -> Heading | None:
+        if len(headings) == 1 and len(text := headings[0].text) > 20 and text in self._titles:
+            return headings[0]
         titled = words_of(self._titles)
         best, most = None, 0
         for heading in headings:

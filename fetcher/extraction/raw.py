@@ -25,7 +25,7 @@ def layers_of(page: Evidence) -> dict[str, Any]:
     for name, contents in page.meta.items():
         found[_layer_of(name)].setdefault(name, []).extend(contents)
     found["open_graph"] |= _aligned_properties(page)
-    found["icons"] = [_link(link) for link in links.icon_links(page)]
+    found["icons"] = [_link(link) for link in page.linked("icon")]
     found["feeds"] = [_link(link) for link in links.feed_links(page)]
     found["json_ld"] = page.blocks
     found["microdata"] = {

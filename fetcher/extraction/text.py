@@ -15,6 +15,7 @@ _INVISIBLE = " \u00ad\u034f\u061c\u115f\u1160\u200c\u200d\u200e\u200f\u2060\u280
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};)")
 _MOJIBAKE = re.compile("[ÂÃÐÑâð][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_ASCII_NON_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _LONGEST_WORD = 30
 _LONGEST_INPUT = 20_000
 
@@ -41,6 +42,8 @@ def repaired(text: str, limit: int) -> str | None:
 
 def letters(text: str) -> str:
     """What is left to compare when case, spacing and punctuation do not count."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_NON_LETTERS).decode().lower()
     return _NOT_A_LETTER.sub("", text.casefold())
 
 

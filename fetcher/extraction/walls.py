@@ -42,7 +42,7 @@ _ERROR_TITLES = (
 )
 _TITLES = (  # With the most text that such a page has.
     (Failure.BOT_WALL, re.compile(_BOT_TITLES), 1200),
-    (Failure.LOGIN_WALL, re.compile(_LOGIN_TITLES), 1500),
+    (Failure.LOGIN_WALL, re.compile(_LOGIN_TITLES), 5000),
     (Failure.CONSENT_WALL, re.compile(_CONSENT_TITLES), 3000),
     (Failure.HTTP_ERROR, re.compile(_ERROR_TITLES), 5000),
 )
@@ -91,7 +91,8 @@ def wall_of(page: Evidence, html: bytes) -> Failure | None:
         return None
     parts = _parts_of(page.title or page.meta.get("og:title", [""])[0])
     for failure, titles, most_text in _TITLES:
-        if any(map(titles.fullmatch, parts)) and _bears_out(page, failure, most_text):
+        title = next(filter(titles.fullmatch, parts), None)
+        if title and _bears_out(page, failure, title, most_text):
             return failure
     if "og:title" not in page.meta and page.says_less_than(_LITTLE_TEXT):
         return Failure.BOT_WALL if _has_challenge(_lowered(html)) else None
@@ -134,9 +135,13 @@ def _is_article(page: Evidence) -> bool:
     return bool(page.graph.works) or "article:published_time" in page.meta
 
 
-def _bears_out(page: Evidence, failure: Failure, most_text: int) -> bool:
+def _bears_out(page: Evidence, failure: Failure, title: str, most_text: int) -> bool:
     if failure is Failure.LOGIN_WALL:
-        return page.says_less_than(5000 if _asks_for_password(page) else _LITTLE_TEXT)
+        if _asks_for_password(page):
+            return page.says_less_than(most_text) and not _has_prose(page)
+        # Sign-in pages have descriptions too, but "Log in to the future" with one is an essay.
+        is_essay = title.count(" ") > 3 and page.metas("og:description")
+        return not is_essay and page.says_less_than(_LITTLE_TEXT)
     if failure is not Failure.HTTP_ERROR and page.metas("og:description"):
         return False
     return page.says_less_than(most_text) and (

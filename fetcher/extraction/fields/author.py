@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from fetcher.extraction.bylines import LEAD_IN
+from fetcher.extraction.bylines import lead_in_of
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields import shown_author
 from fetcher.extraction.fields.rules import Found, Rule, first_match, matches
@@ -47,12 +47,11 @@ def _is_house_name(page: Evidence, name: str) -> bool:
 
 
 def _other_names(page: Evidence) -> Iterator[str]:
-    likely = (name for name in page.meta if "or" in name or name == "byl")
-    return (name for name in likely if _AUTHOR_NAME.search(name) and name != "twitter:creator")
+    return (name for name in page.meta if _AUTHOR_NAME.search(name) and name != "twitter:creator")
 
 
 def _from_twitter_label(page: Evidence) -> Iterator[str]:
-    if any(LEAD_IN.fullmatch(label[:50]) for label in page.metas("twitter:label1")):
+    if any(lead_in_of(label[:50]) for label in page.metas("twitter:label1")):
         yield listed(page, page.metas("twitter:data1")[:1])
 
 

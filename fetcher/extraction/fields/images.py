@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fetcher.extraction.evidence import Attributes, Evidence
 from fetcher.extraction.fields.rules import Rule, json_ld, matches, meta, microdata
-from fetcher.extraction.markup import Query
+from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.page import MAX_IMAGE_CANDIDATES, MAX_TITLE, ImageCandidate
 from fetcher.extraction.text import repaired
 
@@ -83,18 +83,23 @@ def _shown(page: Evidence, *, as_spare: bool) -> Iterator[ImageCandidate]:
         sides = [side for name in ("width", "height") if (side := _side(attributes, name)) >= 0]
         if sides and min(sides) < _SMALLEST:
             continue
-        reference = _reference(element.tag, attributes)
-        hints = f"{_ORIGIN.sub('', reference[:500])} {attributes.get('class')}".lower()
         is_small = bool(sides) and max(sides) < _LARGE
-        if is_small or _DECORATION.search(hints) or page.regions.is_aside(element):
-            lesser.append((reference, attributes))
+        if is_small or _is_decoration(attributes) or page.regions.is_aside(element):
+            lesser.append(element)
         else:
-            yield from _candidate(page, reference, attributes)
-    for reference, attributes in [] if as_spare else lesser:
-        yield from _candidate(page, reference, attributes)
+            yield from _candidate(page, element)
+    for element in [] if as_spare else lesser:
+        yield from _candidate(page, element)
 
 
-def _candidate(page: Evidence, reference: str, attributes: Attributes) -> Iterator[ImageCandidate]:
+def _is_decoration(attributes: Attributes) -> bool:
+    path = _ORIGIN.sub("", (_source(attributes) or attributes.get("srcset") or "")[:300])
+    return _DECORATION.search(f"{path} {attributes.get('class')}".lower()) is not None
+
+
+def _candidate(page: Evidence, element: Element) -> Iterator[ImageCandidate]:
+    attributes = element.attributes
+    reference = _reference(element.tag, attributes)
     if not _NO_PICTURE.search(reference[:500].lower()) and (url := _usable(page, reference)):
         yield ImageCandidate(url, "html:img", repaired(attributes.get("alt") or "", MAX_TITLE))
 
@@ -111,5 +116,9 @@ def _reference(tag: str, attributes: Attributes) -> str:
     source_set = attributes.get("data-srcset") or attributes.get("srcset") or ""
     if copies := _SOURCE_SET.findall(source_set[:4000]):
         return str(min(copies, key=lambda copy: abs(int(copy[1]) - 1200))[0])
+    return _source(attributes)
+
+
+def _source(attributes: Attributes) -> str:
     references = (attributes.get(name) or "" for name in _SOURCES)
     return next((text for text in references if text and not text.startswith("data:")), "")

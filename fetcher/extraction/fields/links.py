@@ -12,7 +12,6 @@ CANONICAL_RULES: tuple[Rule, ...] = (
     ("link:canonical", lambda page: (link.get("href") for link in page.linked("canonical"))),
     meta("og:url"),
 )
-ICON_RELATIONS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed"})
 FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "application/feed+json"})
 
 _OEMBED_TYPES = ("application/json+oembed", "text/json+oembed")
@@ -42,15 +41,11 @@ def canonical_url(page: Evidence) -> Found | None:
 
 def icon(page: Evidence) -> Found | None:
     """The raster icon nearest to the size that cards show."""
-    for link in sorted(icon_links(page), key=_icon_rank):
+    for link in sorted(page.linked("icon"), key=_icon_rank):
         href = link.get("href") or ""
         if "svg" not in type_of(link) and not _SVG.search(href) and (url := page.absolute(href)):
             return Found(url, "link:apple-touch-icon" if _is_touch_icon(link) else "link:icon")
     return Found(f"{page.address.origin}/favicon.ico", "favicon.ico")
-
-
-def icon_links(page: Evidence) -> list[Attributes]:
-    return [link for relations, link in page.links if not ICON_RELATIONS.isdisjoint(relations)]
 
 
 def feed_links(page: Evidence) -> list[Attributes]:
@@ -67,7 +62,11 @@ def feeds(page: Evidence) -> list[Feed]:
 
 
 def oembed_url(page: Evidence) -> str | None:
-    links = (link for _, link in page.links if type_of(link) in _OEMBED_TYPES)
+    links = (
+        link
+        for link in page.linked("alternate") + page.linked("alternative")
+        if type_of(link) in _OEMBED_TYPES
+    )
     return page.absolute(next(links, {}).get("href"))
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
-from fetcher.extraction.bylines import LEAD_IN, names_in
+from fetcher.extraction.bylines import lead_in_of, names_in
 from fetcher.extraction.dates import dates_in
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields.rules import Rule
@@ -15,9 +15,11 @@ from fetcher.extraction.regions import ancestors, label_of
 
 _MARKED = Query(class_="author autor auteur byline")
 _LINKS = Query(rel="author", href="/author /autor /auteur")
+_LIST_OF_AUTHORS = re.compile(r"/aut(?:hor|or|eur)\w*/?$")
 _NAME = Query(itemprop="name", class_="name fn")
 _NOT_THE_NAME = re.compile(
-    r"avatar|image|date|time|bio\b|desc|authori[sz]|authority|views|count|role|job|position|social"
+    r"avatar|image|date|time|bio\b|desc|authori[sz]|authority|views|count|role|job|"
+    r"position|social|(?:author|byline)[-_]+(?:label|prefix)"
 )
 _OTHERS_WORK = re.compile(r"photo|foto|caption|credit|quote|zitat|testimonial|reviews?\b")
 _OTHERS_TAGS = frozenset({"blockquote", "figcaption", "cite"})
@@ -25,6 +27,7 @@ _CREDIT = re.compile(r"\b(?:photo|foto|image|bild|illustrat|theme|design|powered
 _SIGNATURE = re.compile(r"Aut(?:hor|or(?:in)?|eur) ?:")
 _DATELINE_PARTS = re.compile(r" [-–|·•/] ")
 _NOUN = re.compile(r"\w{5}(?:ung|ungen|heit|keit|schaft|tion|ität|ische[nrs]?|ment)\b")
+_MOST_WORDS = 16
 _JOINING_WORDS = frozenset({",", "and", "und", "et", "y", "&", ", and"})
 
 
@@ -36,6 +39,8 @@ def listed(page: Evidence, bylines: Iterable[str]) -> str:
 
 def names_of(page: Evidence, element: Element) -> str:
     """The names in an element that is marked as a byline, and in its like beside it."""
+    if _LIST_OF_AUTHORS.search(element.attributes.get("href") or ""):
+        return ""
     if element.tag in ("body", "article", "link") or not _credits_the_writer(element):
         return ""
     return listed(page, map(_byline_of, _with_co_authors(element)))
@@ -75,14 +80,17 @@ def _byline_of(element: Element) -> str:
     if content := element.attributes.get("content"):
         return content
     lines = [line for piece in element.text(BREAK)[:3000].split(BREAK) if (line := piece.strip())]
-    return _byline(lines)
+    if len(lines) == 2 and all(line.isalpha() and line.istitle() for line in lines):
+        return " ".join(lines)  # A given name and a surname, or a lead-in and a name.
+    follows_date = len(lines) > 1 and lines[0][0].isdigit() and is_person(lines[1])
+    return _byline(lines[1:] if follows_date else lines)
 
 
 def _byline(lines: list[str]) -> str:
     """Markup splits "By <a>A</a> and <a>B</a> <time>…" into lines, of which four are wanted."""
     for index, line in enumerate(lines[:4]):
-        if lead_in := LEAD_IN.match(line):
-            lines = lines[index + 1 :] if lead_in.end() == len(line) else lines[index:]
+        if lead_in := lead_in_of(line):
+            lines = lines[index + 1 :] if lead_in == line else lines[index:]
             break
     end = 1
     while end < len(lines) - 1 and lines[end].lower() in _JOINING_WORDS:
@@ -93,9 +101,8 @@ def _byline(lines: list[str]) -> str:
 def _in_elements(page: Evidence, query: Query) -> Iterator[str]:
     for element in page.root.find(query, 10):
         names = "" if page.regions.is_aside(element) else names_of(page, element)
-        first = names.partition(",")[0]
-        if first and _is_whole_name(first):
-            yield names
+        if whole := ", ".join(takewhile(_is_whole_name, names.split(", "))):
+            yield whole
 
 
 def _is_whole_name(text: str) -> bool:
@@ -107,13 +114,14 @@ def _is_whole_name(text: str) -> bool:
 def _marked(page: Evidence, query: Query) -> Iterator[str]:
     """Away from the headline, a name counts only if it has no rivals, which teasers have."""
     found = _in_elements(page, query)
-    if first := next(found, None):
-        if _is_by_the_headline(page, first) or len({first, *found}) <= 2:
-            yield first
+    first = next(found, None)
+    if first and (_is_by_the_headline(page, first) or len({first, *found}) <= 2):
+        yield first
 
 
 def _marked_by_the_headline(page: Evidence) -> Iterator[str]:
-    return (names for names in _in_elements(page, _MARKED) if _is_by_the_headline(page, names))
+    first = islice(_in_elements(page, _MARKED), 3)
+    return (names for names in first if _is_by_the_headline(page, names))
 
 
 def _is_by_the_headline(page: Evidence, names: str) -> bool:
@@ -123,11 +131,16 @@ def _is_by_the_headline(page: Evidence, names: str) -> bool:
 
 def _in_lines(page: Evidence, lines: list[str]) -> Iterator[str]:
     for index, line in enumerate(lines):
-        is_led_in = len(line) < 100 and LEAD_IN.match(line)
-        if is_led_in and not (index and _CREDIT.search(lines[index - 1][-25:])):
-            names = listed(page, [_byline(lines[index : index + 10])])
-            if is_full_name(names.partition(",")[0]):
-                yield names
+        lead_in = len(line) < 300 and lead_in_of(line)
+        if not lead_in or len(line.split()) > _MOST_WORDS:
+            continue
+        if _CREDIT.match(lead_in) or (index and _CREDIT.search(lines[index - 1][-25:])):
+            continue
+        names = listed(page, [_byline(lines[index : index + 10])])
+        first = names.partition(",")[0]
+        is_unmistakable = len(lead_in.split()) > 1 or ":" in lead_in  # Unlike a bare "by".
+        if is_full_name(first) or (is_unmistakable and first and " " not in first):
+            yield names
 
 
 def _under_headline(page: Evidence) -> Iterator[str]:
@@ -148,7 +161,7 @@ def _further_down(page: Evidence) -> Iterator[str]:
     """In running text, "by" follows the title of a book, and a row of bylines is of teasers."""
     lines = page.outline.lines_after[15:150]
     starts = (at for at, line in enumerate(lines) if len(line) < 100 and line[0].isupper())
-    bylines = (lines[at : at + 10] for at in starts if LEAD_IN.match(lines[at]))
+    bylines = (lines[at : at + 10] for at in starts if lead_in_of(lines[at]))
     found = {next(_in_lines(page, byline), "") for byline in bylines} - {""}
     return iter(found if len(found) == 1 else ())
 

@@ -41,7 +41,9 @@ def title(page: Evidence) -> Found | None:
     # A tag that only names the site is a default that stands on every page.
     own = (found for found in chain([first], candidates) if not page.site.include(found.value))
     found = next(own, first)
-    cut = _cut_at_headline(page, found.value) or _without_site(page, found.value)
+    cut = found.value
+    if _EDGE_OF_PART.search(cut):
+        cut = _cut_at_headline(page, cut) or _without_site(page, cut)
     if found.source == "html:title" and (headline := _reworded_headline(page, cut)):
         return Found(headline, "html:heading")
     return Found(cut, found.source)
@@ -54,7 +56,7 @@ def _title(text: str) -> str | None:
 def _cut_at_headline(page: Evidence, title: str) -> str | None:
     """The run of the title's parts that the headline repeats, if it repeats one."""
     edges = list(_EDGE_OF_PART.finditer(title))[:12]
-    if not edges or not (headline := page.outline.headline):
+    if not (headline := page.outline.headline):
         return None
     starts = [0, *(edge.end() for edge in edges)]
     ends = [*(edge.start() for edge in edges), len(title)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Protocol
 
 
@@ -21,8 +22,15 @@ class Query:
         }
         selectors = tags.split()
         for name, parts in within.items():
-            selectors += [f'[{name}*="{part}" i]' for part in parts] or [f"[{name}]"]
+            groups = groupby(sorted(parts), key=lambda part: part[:3])
+            selectors += [_selector(name, list(group)) for _, group in groups] or [f"[{name}]"]
         self.css = ",".join(selectors)
+
+
+def _selector(name: str, words: list[str]) -> str:
+    """Each selector is tried on every element, so words that start alike share a first test."""
+    each = ",".join(f'[{name}*="{word}" i]' for word in words)
+    return each if len(words) == 1 else f'[{name}*="{words[0][:3]}" i]:is({each})'
 
 
 class Element(Protocol):

@@ -1,7 +1,8 @@
-"""Empties long code, drawings, menus and comments. No rule reads them, and they are half a page.
+"""Leaves out long code, drawings, menus, comments and all that follows the main content.
 
-This only saves time, so it leaves alone whatever might be something else: a short span, which may
-be markup quoted in a title, and any span that holds metadata or does not end as it began.
+No rule wants them, and they are more than half of a page. This only saves time, so it leaves alone
+whatever might be something else: a short span, which may be markup quoted in a title, and any span
+that holds metadata or does not end as it began.
 """
 
 import re
@@ -9,17 +10,20 @@ import re
 _SHORTEST = 800
 _MOST_SPANS = 300
 _MOST_NESTED = 200
+_COMMENT_REACH = 300
 _START = re.compile(
     rb"<(?:s(?:cript(?![^<]{0,800}+</script)|tyle|vg|elect)[\s>]|nav[\s>]|aside[\s>]|footer[\s>]"
-    rb"|ul [^<>]{0,200}?(?:menu|nav)|ol [^<>]{0,200}?comment-?list)"
+    rb"|ul[\s>](?=[^<]{0,400}+<li[^<]{0,500}+<a\s|[^<>]{0,200}?menu)"
+    rb"|ol [^<>]{0,200}?comment-?list|/main>)"
 )
 _CODE = (b"script", b"style")
 _EDGES = {  # A span's own tags, and those that give it away as content.
     name: re.compile(rb"<(?:/%b|%b|h1|meta|main|script|style)" % (name, name))
     for name in (*_CODE, b"svg", b"select", b"nav", b"aside", b"footer", b"ul", b"ol")
 }
-_MAY_HOLD_BYLINE = (b"footer", b"ul")
-_BYLINE_MARKS = (b"author", b"autor", b"<time")
+_METADATA = re.compile(rb"<(?:h1|meta|main|title|link [^<>]{0,200}icon|script[^<>]{0,200}ld\+json)")
+_MENU = re.compile(rb"menu|nav")
+_AUTHOR = re.compile(rb"auth?or")
 
 
 def slimmed(html: bytes) -> bytes:
@@ -28,20 +32,32 @@ def slimmed(html: bytes) -> bytes:
     for _ in range(_MOST_SPANS):
         if not (start := _START.search(html, position)):
             break
-        name = start[0].split()[0].strip(b"<>")
-        position, is_closed = _end_of(html, name, start.end())
-        is_long = is_closed and position - start.end() > _SHORTEST
-        if is_long and _is_dispensable(html, name, start.end(), position):
+        name, inside = start[0].split()[0].strip(b"<>"), start.end()
+        if name == b"/main":
+            if _is_end_of_content(html, inside):
+                return b"".join((*kept, html[done:inside]))
+            position = inside
+            continue
+        position, is_closed = _end_of(html, name, inside)
+        is_long = is_closed and position - inside > _SHORTEST
+        if is_long and _is_dispensable(html, name, inside, position):
             kept += (html[done : start.start()], b"<%b>" % name)
             done = position
     return b"".join((*kept, html[done:]))
+
+
+def _is_end_of_content(html: bytes, position: int) -> bool:
+    if len(html) - position <= _SHORTEST or _METADATA.search(html, position):
+        return False
+    return html.rfind(b"<h1", 0, position) > 0 and not _is_in_comment(html, position)
 
 
 def _end_of(html: bytes, name: bytes, position: int) -> tuple[int, bool]:
     """Where the search for a span's end stopped, and whether that is its end."""
     depth = 1
     for _ in range(_MOST_NESTED):
-        if not (edge := _EDGES[name].search(html, position)):
+        position = html.find(b"<", position)  # Crosses code many times faster than a pattern.
+        if position < 0 or not (edge := _EDGES[name].search(html, position)):
             return len(html), False
         tag, position = edge[0][1:], edge.end()
         if tag == name and name not in _CODE:
@@ -54,7 +70,19 @@ def _end_of(html: bytes, name: bytes, position: int) -> tuple[int, bool]:
 def _is_dispensable(html: bytes, name: bytes, start: int, end: int) -> bool:
     if name in _CODE:
         return b"ld+json" not in html[start : start + 300].lower()
-    span = html[start:end]
-    if name in _MAY_HOLD_BYLINE and any(mark in span for mark in _BYLINE_MARKS):
+    if name in (b"footer", b"ul") and _may_be_content(html, name, start, end):
         return False
-    return span.count(b"<!--") == span.count(b"-->")
+    return not (_is_in_comment(html, start) or _is_in_comment(html, end))
+
+
+def _may_be_content(html: bytes, name: bytes, start: int, end: int) -> bool:
+    """An article's footer may hold its date, a list its pictures, and either its byline."""
+    if name == b"ul" and _MENU.search(html, start, html.find(b">", start - 1, end)):
+        return False
+    mark = b"<time" if name == b"footer" else b"<img"
+    return html.find(mark, start, end) > 0 or _AUTHOR.search(html, start, end) is not None
+
+
+def _is_in_comment(html: bytes, position: int) -> bool:
+    opening = html.rfind(b"<!--", max(position - _COMMENT_REACH, 0), position)
+    return opening >= 0 and html.find(b"-->", opening, position) < 0

@@ -1,8 +1,9 @@
 import pytest
+from ada_url import URL
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fetcher.extraction.checks import web_address
+from fetcher.extraction.addresses import parts_of, web_address
 from fetcher.extraction.page import Embed, Feed, ImageCandidate
 from fetcher.urls import resolve
 from tests.support.markup import article, meta
@@ -123,3 +124,13 @@ def test_a_refresh_for_browsers_without_scripts_counts_only_if_it_leaves_the_sit
 ):
     reading = read(f'<noscript><meta http-equiv=refresh content="0;url={target}"></noscript>')
     assert reading.refresh_url == (target if follows else None)
+
+
+@given(st.text("/.a%2e?#:@\\ -", max_size=12).map("/{}".format))
+def test_the_short_cuts_for_paths_and_for_the_parts_of_an_address_agree_with_the_parser(reference):
+    base = "https://valley.example/news/mill?a=1"
+    address = web_address(reference, base)
+    assert address == resolve(reference, base)
+    if address:
+        parsed = URL(address)
+        assert parts_of(address) == (parsed.origin, parsed.hostname, parsed.pathname, parsed.search)

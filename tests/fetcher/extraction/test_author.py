@@ -4,6 +4,7 @@ from tests.support.markup import article, json_ld, meta
 
 HEADLINE = "<title>The old mill</title><h1>The old mill</h1>"
 ONE, TWO = "Odile Varnquist", "Odile Varnquist, Tamsin Orrowby"
+FAR = "<p>Some words about the wheel.</p>" * 30
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,11 @@ ONE, TWO = "Odile Varnquist", "Odile Varnquist, Tamsin Orrowby"
         (f"<p>Von {ONE} am 5. Mai 2021</p>", ONE),
         (f"<p>05.05.2021 | {ONE}</p>", ONE),
         ("<div class=post-author>Posted on May 5, 2021 by odile</div>", "odile"),
+        ("<div class=author><i>Odile</i> <i>Varnquist</i></div>", ONE),
+        (f"<div class=author><i>5 May 2021</i> <a>{ONE}</a></div>", ONE),
+        (f"<div class=author-box><h3>About the author</h3><b>{ONE}</b></div>", ONE),
+        (f"<p>Heritage | By {ONE}</p>", ONE),
+        ("<p>Written by: odile</p>", "odile"),
         ("<a rel=author href=/people/odile>odile</a>", "odile"),
     ],
 )
@@ -55,3 +61,72 @@ def test_empty_beats_wrong(read, html):
 
 def test_a_home_page_does_not_borrow_the_byline_of_a_teaser(read):
     assert read(f"{HEADLINE}<p>By {ONE}</p>", "https://valley.example/").page.author is None
+
+
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ("Varnquist, Odile", ONE),
+        ("Odile von der Orrow", "Odile von der Orrow"),
+        (f"{ONE}, Associated Press", ONE),
+        (f"{ONE}, New York", ONE),
+        (f"{ONE} Staff Writer", ONE),
+        (f"{ONE} with agencies", ONE),
+        (f"Von unserer Korrespondentin {ONE}", ONE),
+        (f"Ein Gastbeitrag von {ONE}", ONE),
+        (f"Tekst: {ONE} og Tamsin Orrowby", TWO),
+        ("Varnquist, Odile; Orrowby, Tamsin", TWO),
+        (f"{ONE} BBC News", ONE),
+        ("Odile, Hamburg, Germany", "Odile"),
+        ("dpa/ov", "dpa, ov"),
+        ("Orrowby Design GmbH & Co. KG", None),
+    ],
+)
+def test_a_byline_is_reduced_to_its_names(read, byline, author):
+    assert read(HEADLINE + article(author=byline)).page.author == author
+
+
+@pytest.mark.parametrize(
+    ("stated", "author"),
+    [
+        (meta("author", "Tamsin Orrowby"), ONE),
+        (article(author="Odile"), ONE),
+        (article(author="Valley Newsroom"), ONE),
+        (article(author="Tamsin Orrowby"), "Tamsin Orrowby"),
+    ],
+)
+def test_the_shown_byline_beats_a_default_but_not_the_articles_own_data(read, stated, author):
+    assert read(f"{stated}{HEADLINE}<p>By {ONE}</p>").page.author == author
+
+
+@pytest.mark.parametrize(("shown", "author"), [("", None), ("<p>ovarn</p>", "ovarn")])
+def test_a_login_name_counts_only_if_readers_see_it(read, shown, author):
+    assert read(article(author="ovarn") + HEADLINE + shown).page.author == author
+
+
+@pytest.mark.parametrize(("kind", "author"), [("Person", ONE), ("Organization", None)])
+def test_a_person_may_be_the_author_of_a_site_with_their_name(read, kind, author):
+    html = article(author=ONE, publisher={"@type": kind, "name": ONE})
+    assert read(html).page.author == author
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<p><b>Photo</b> by {ONE}</p>",
+        f"<blockquote>Turn!<span class=author>{ONE}</span></blockquote>",
+        f"{FAR}<p>I read <i>Millstones</i> by {ONE}</p>",
+        FAR
+        + "".join(f"<div><i class=author>{name} Orrowby</i></div>" for name in ("Al", "Bo", "Cy")),
+        f"{FAR}<p>By {ONE}</p><p>By Tamsin Orrowby</p>",
+        "<p>05.05.2021 | Politische Bildung</p>",
+        "<a href=/authors/>Guidelines for new writers</a>",
+        article(headline="The old mill") + article(headline="A teaser", author=ONE),
+    ],
+)
+def test_credits_quotations_and_teasers_name_no_author(read, html):
+    assert read(HEADLINE + html).page.author is None
+
+
+def test_a_labelled_name_under_a_long_text_is_the_author(read):
+    assert read(f"{HEADLINE}{FAR * 10}<p>Autorin: {ONE}, Projektleiterin</p>").page.author == ONE

@@ -68,3 +68,8 @@ def test_one_huge_layer_leaves_room_for_the_others():
 def test_deep_layers_are_cut():
     deep = json.loads("[" * 500 + "]" * 500)
     assert json.dumps(checked(Page(layers={"json_ld": deep})).layers).count("[") < MAX_DEPTH
+
+
+def test_brackets_and_quotes_in_text_are_not_taken_for_depth():
+    layers = {"json_ld": ['\\"' + "[" * 50, "\\", {"]": "{" * 50, "long": "a" * 5000}]}
+    assert checked(Page(layers=layers)).layers == layers

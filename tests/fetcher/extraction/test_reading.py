@@ -169,3 +169,25 @@ def test_layers_keep_repeats_and_order_and_warnings_name_faults(read):
         "oembed": None,
     }
     assert "There are several og:title tags, and they differ." in page.warnings
+
+
+def test_markup_in_values_stays_text(read):
+    text = "Use <b>bold</b> & <script>alert(1)</script>"
+    page = read(
+        meta("og:title", text) + meta("description", text) + meta("og:site_name", "<i>")
+    ).page
+    assert (page.title, page.description, page.site_name) == (text, text, "<i>")
+
+
+@pytest.mark.parametrize(
+    "late", [meta("author", "Odile Varnquist"), article(author="Odile Varnquist")]
+)
+def test_metadata_behind_the_main_content_is_read(read, late):
+    html = f"<body><main><h1>Mill</h1></main>{'<p>Small print' * 100}{late}"
+    assert read(html).page.author == "Odile Varnquist"
+
+
+@pytest.mark.parametrize("wrapper", ["<footer>{}</footer>", "<ul><li>{}</ul>"])
+def test_a_byline_in_a_long_footer_or_list_is_read(read, wrapper):
+    links = "<a href=/tag/mills>mills</a>" * 50 + "<a rel=author href=/odile>Odile Varnquist</a>"
+    assert read("<h1>Mill</h1>" + wrapper.format(links)).page.author == "Odile Varnquist"

@@ -73,3 +73,20 @@ def test_a_home_page_keeps_the_name_of_its_site(read):
 @pytest.mark.parametrize("written", ["Caf&eacute; &#8211; menu", "CafÃ© â€“ menu"])
 def test_text_that_was_escaped_or_encoded_twice_is_repaired(read, written):
     assert read(meta("og:title", written)).page.title == "Café – menu"
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        (f"<span>Heritage</span> {MILL}", MILL),
+        (f"<code>Heritage</code>: {MILL}", f"Heritage: {MILL}"),
+        (f"Heritage: <em>{MILL}</em>", f"Heritage: {MILL}"),
+    ],
+)
+def test_a_kicker_is_cut_off_but_emphasis_is_not(read, heading, title):
+    assert read(meta("og:title", f"Heritage: {MILL}") + f"<h1>{heading}</h1>").page.title == title
+
+
+@pytest.mark.parametrize("sign", ["¶", "#"])
+def test_the_sign_of_a_headings_anchor_is_no_part_of_the_title(read, sign):
+    assert read(f"<title>{MILL}</title><h1>{MILL}<a href=#top>{sign}</a></h1>").page.title == MILL

@@ -72,3 +72,17 @@ def test_an_error_status_is_told_from_a_challenge(status, headers, body, failure
 )
 def test_a_shell_has_scripts_and_nothing_to_say(read, html, is_shell):
     assert read(f"{html}<script src=/app.js></script>").is_shell is is_shell
+
+
+@pytest.mark.parametrize("body", [PROSE, "<p>A short note.</p>"], ids=["long", "short"])
+@pytest.mark.parametrize(
+    "title",
+    ["Access denied: how captchas fail", "Log in to the future", "Page not found, and other poems"],
+)
+def test_a_text_whose_title_sounds_like_a_wall_is_none(read, title, body):
+    reading = read(meta("og:description", "An essay.") + f"<title>{title}</title>{body}")
+    assert (reading.failure, reading.page.title) == (None, title)
+
+
+def test_an_untagged_article_with_a_sign_in_box_is_no_wall(read):
+    assert read(f"<title>Log in to the future</title>{PASSWORD}{PROSE}").failure is None
