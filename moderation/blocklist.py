@@ -48,6 +48,9 @@ class Blocklist:
             host = host_in(spot)
             if block.reach == Reach.URL:
                 self._spots[spot].append(block)
+            elif block.target.endswith("/") and not spot.endswith("/"):  # Slashes are merged.
+                self._spots[spot].append(block)
+                self._prefixes[host] += [(f"{spot}/", block), (f"{spot}?", block)]
             else:
                 self._prefixes[host].append((spot, block))
         self.domains.add(urls.domain_of(host))

@@ -12,7 +12,6 @@ NAME = "Support"
 
 EVERYTHING = ("view", "add", "change", "delete")
 
-# An app's label, alone or with a model's name, and what the group may do there.
 ALLOWED = {
     "previews.card": ("view", "change"),
     "previews.override": EVERYTHING,
@@ -22,7 +21,7 @@ ALLOWED = {
     "moderation.report": ("view", "change"),
     "moderation.domainrule": EVERYTHING,
     "moderation.auditentry": ("view",),
-    "shortlinks": ("view", "change"),
+    "shortlinks.shortlink": ("view", "change", "delete"),
 }
 
 
@@ -33,13 +32,9 @@ def ensure(using: str = "default", **kwargs: Any) -> None:
     wanted = Q()
     for place, verbs in ALLOWED.items():
         app, _, model = place.partition(".")
-        wanted |= Q(content_type__app_label=app, codename__regex=_codenames(verbs, model))
+        wanted |= Q(content_type__app_label=app, codename__in=[f"{v}_{model}" for v in verbs])
     for app in {place.partition(".")[0] for place in ALLOWED}:
         # Django makes them after migrating too, but for some apps only after this runs.
         create_permissions(installed.get_app_config(app), verbosity=0, using=using)
     group, _ = Group.objects.using(using).get_or_create(name=NAME)
     group.permissions.add(*Permission.objects.using(using).filter(wanted))
-
-
-def _codenames(verbs: tuple[str, ...], model: str) -> str:
-    return f"^({'|'.join(verbs)})_{model or '.+'}$"

@@ -51,7 +51,10 @@ class Target(NamedTuple):
     @property
     def fingerprint(self) -> str:
         """A hash that all spellings share."""
-        return links.digest(self.value if self.reach == Reach.DOMAIN else self.spot)
+        if self.reach == Reach.DOMAIN:
+            return links.digest(self.value)
+        is_folder = self.reach == Reach.PREFIX and self.value.endswith("/")
+        return links.digest(self.spot.removesuffix("/") + "/" if is_folder else self.spot)
 
     def covers(self, spots: Iterable[str]) -> bool:
         return matcher([self]).find(spots) is not None

@@ -75,17 +75,19 @@ def _decoded(data: bytes) -> str:
         text = data.decode(_encoding(data))
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
+    if text.count("\0") > 10 and "://" not in text:
         raise Unreadable("It is not text. Save it as CSV or text.")
-    return re.sub("\r+\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a")
+    return re.sub("[\0\x1a\ufeff]", "", re.sub("\r+\n|\r", "\n", text))
 
 
 def _encoding(data: bytes) -> str:
     for marks, encoding in _MARKS.items():
         if data.startswith(marks):
             return encoding
-    even, odd = data[:200:2].count(0), data[1:200:2].count(0)
-    return "utf-8" if even == odd else "utf-16-be" if even > odd else "utf-16-le"
+    even, odd = data[:200:2], data[1:200:2]  # ASCII in UTF-16 has a zero in every other byte.
+    if odd.count(0) > len(odd) / 2:
+        return "utf-16-le"
+    return "utf-16-be" if even.count(0) > len(even) / 2 else "utf-8"
 
 
 def _rows(text: str, suffix: str) -> Iterator[Row]:

@@ -42,6 +42,7 @@ def invented_web():
         f"{NEWS}/mill": redirect(f"{NEWS}/stories/mill"),
         f"{NEWS}/stories/mill": story,
         f"{NEWS}/mill.png": landscape("#bfe0f2", ["#8db87a", "#6a9d5c", "#4c7f49"]),
+        f"{NEWS}/favicon.ico": landscape("#4c7f49", []),
         SCAM: page("Your parcel is waiting", description="Pay the fee today."),
         logo: landscape("#f5d9b8", ["#d9a066"]),
         **{f"http://shop.example/{n}": page(f"Teapot no. {n}", logo) for n in range(1, 7)},
@@ -52,7 +53,7 @@ def invented_web():
 
 def fill(stack, web):
     for url in web.routes:
-        if not url.endswith(".png") and "stories" not in url:
+        if not url.endswith((".png", ".ico")) and "stories" not in url:
             stack.card(url)
     stack.card("http://shop.example/sold-out")
     stack.post("/api/v1/reports", {"url": SCAM, "reason": "It asked for my card number."})
@@ -78,19 +79,19 @@ def find(tab, stack, pasted):
 def tour(tab, stack):
     find(tab, stack, f"{NEWS}/mill?utm_source=chat")
     tab.get_by_role("button", name="Refresh").click()
-    shoot(tab, "card", 900)
+    shoot(tab, "card", 840)
     find(tab, stack, SCAM)
     tab.get_by_role("link", name="Take down").click()
     tab.get_by_label("Category").select_option("phishing")
     tab.get_by_label("Note").fill("Imitates a parcel service. Ticket 4182.")
-    shoot(tab, "take-down", 730)
+    shoot(tab, "take-down", 750)
     tab.get_by_role("button", name="Take down").click()
     tab.get_by_text("What it was").click()
-    shoot(tab, "taken-down", 720)
+    shoot(tab, "taken-down", 700)
     tab.goto(f"{stack.base}/admin/previews/domainhealth/")
     shoot(tab, "health", 520)
     tab.goto(f"{stack.base}/admin/")
-    shoot(tab, "desk", 760)
+    shoot(tab, "desk", 722)
 
 
 def main():

@@ -87,7 +87,7 @@ class StaffAdmin(ModelAdmin[M]):
         filters = (each[0] if isinstance(each, tuple) else each for each in self.list_filter)
         names = [str(getattr(each, "parameter_name", each)) for each in (*filters, *self.lookups)]
         is_ours = lookup.partition("__")[0] in {name.partition("__")[0] for name in names}
-        return is_ours and super().lookup_allowed(lookup, value, request)
+        return is_ours and "\0" not in value and super().lookup_allowed(lookup, value, request)
 
     def response_action(self, request: HttpRequest, queryset: QuerySet[M], *args: Any) -> Any:
         if request.POST.get("select_across") == "1" and count_some(queryset) > MAX_COUNT:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html, format_html_join
 
 from fetcher import urls
@@ -35,7 +35,7 @@ class TroubleFilter(admin.SimpleListFilter):
 
 @admin.register(DomainHealth)
 class DomainHealthAdmin(ReadOnlyAdmin[DomainHealth]):
-    SHARES = ["failed", "why", "average", "were_slow", "redirects", "broken", "same_image"]
+    SHARES = ["failed", "average", "were_slow", "redirects", "broken", "same_image"]
 
     list_display = ["domain", "date", "fetches", *SHARES]
     list_filter = [TroubleFilter]
@@ -48,6 +48,9 @@ class DomainHealthAdmin(ReadOnlyAdmin[DomainHealth]):
         trouble = request.GET.get("trouble")
         return ["-day", f"-{trouble if trouble in TROUBLES else 'failures'}", "-id"]
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"is_nav_sidebar_enabled": False})  # It is wide.
+
     def audit_subject(self, obj: DomainHealth) -> targets.Target:
         return targets.Target(Reach.DOMAIN, obj.domain)
 
@@ -59,13 +62,13 @@ class DomainHealthAdmin(ReadOnlyAdmin[DomainHealth]):
         return format_html("<time>{}</time>", f"{row.day.day} {row.day:%b}")
 
     def failed(self, row: DomainHealth) -> str:
+        if not row.failures:
+            return ""
         tone = "bad" if row.failures * 2 >= row.fetches else "warn"
-        return pages.badge(_share(row.failures, row), tone) if row.failures else ""
-
-    def why(self, row: DomainHealth) -> str:
         reasons = sorted(row.reasons.items(), key=lambda item: -item[1])
         lines = ((Failure(reason).label, _share(count, row)) for reason, count in reasons)
-        return format_html_join("", "<div>{}: {}</div>", lines)
+        why = format_html_join("", " <small>{}: {}</small>", lines)
+        return pages.badge(_share(row.failures, row), tone) + why
 
     def average(self, row: DomainHealth) -> str:
         return f"{row.milliseconds / max(row.fetches, 1) / 1000:.2f}\u00a0s"

@@ -51,7 +51,8 @@ def _what_came_of(link: Link, card: Card | None, before: Card | None) -> tuple[i
         return messages.SUCCESS, "Fetched. The link has a card now."
     old, new = _visible(before), _visible(card)
     changed = ", ".join(name for name in new if new[name] != old[name])
-    return messages.SUCCESS, f"Refreshed. Changed: {changed or 'nothing, the site says the same'}."
+    news = f"Changed: {changed}." if changed else "The site says the same as before."
+    return messages.SUCCESS, f"Refreshed. {news}"
 
 
 def _visible(card: Card) -> dict[str, object]:

@@ -26,12 +26,13 @@ FIELDS = {"site_name": "site name", "published_at": "date", "canonical_url": "ma
 
 SOURCES = {  # By the start of a rule's name.
     "override": "Our staff's override",
-    "og:": "The page's Open Graph tag",
-    "article:": "The page's Open Graph tag",
-    "twitter:": "The page's Twitter tag",
+    "og:": "An Open Graph tag",
+    "article:": "An Open Graph tag",
+    "twitter:": "A Twitter tag",
     "json-ld": "The page's structured data",
     "oembed": "The site's oEmbed service",
     "html:": "The page itself",
+    "favicon": "The usual place of a site's icon",
     "url": "The link's address",
     "host": "The link's address",
 }

@@ -49,6 +49,15 @@ def test_a_wrong_target_is_refused_with_its_cause(reach, typed, cause):
         targets.parse(reach, typed)
 
 
+@pytest.mark.parametrize("merge", [False, True])
+def test_a_prefix_keeps_its_closing_slash(settings, merge):
+    settings.LINKCARD_MERGE_SLASHES = merge
+    folder, start = (targets.parse("prefix", f"a.example/bad{end}") for end in ("/", ""))
+    links = [targets.parse("url", f"a.example/bad{end}") for end in ("/", "/1", "/?p=1", "ger")]
+    assert [folder.includes(link) for link in links] == [True, True, True, False]
+    assert folder.fingerprint != start.fingerprint
+
+
 PIECES = st.sampled_from([*"ab./:?*[]%@é<>\0\ud800 ", "http://", "example.org", "[.]", "%2f"])
 
 

@@ -17,7 +17,7 @@ LISTS = {
     "column.csv": f'URL\n"{A}"\n{TYPED}\n',
     "commas.csv": f'id,Link,Title\n1,"{A}","One, two\nthree"\n,,\n2,{TYPED},notes.pdf\n',
     "excel.csv": f"sep=;\n{A};1,5\n{TYPED};2,5\n",
-    "tabs.txt": f"{A}\tOne\n{TYPED}\tTwo\n",
+    "tabs.txt": f"{A}\tOne\0\n{TYPED}\tTwo\n",
     "one-line.txt": f"{A},{TYPED}",
     "list.json": f'[\n  "{A}",\n  "{TYPED}"\n]',
     "bookmarks.html": f'<DL>\n<A HREF="{A}" ICON="x">1</A>\n<A HREF="{html.escape(B)}">2</A>',
