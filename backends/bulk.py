@@ -1,10 +1,11 @@
 """Many rows as one query parameter, which costs a tenth of binding each of their values."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import msgspec
-from django.db import connection
+from django.db import connection, models
 
 
 def select(**types: str) -> str:
@@ -22,3 +23,28 @@ def select(**types: str) -> str:
 
 def parameter(rows: Iterable[Sequence[Any]]) -> str:
     return msgspec.json.encode(list(rows)).decode()
+
+
+def insert(rows: Sequence[models.Model], *, or_update: Sequence[str] = ()) -> None:
+    """Like `bulk_create`, for fields of plain values, but the rows do not learn their ids.
+
+    With `or_update`, the rows exist already, and those of their columns are overwritten.
+    """
+    if not rows:
+        return
+    table = rows[0]._meta
+    fields = [field for field in table.concrete_fields if or_update or not field.primary_key]
+    types = {field.attname: str(field.rel_db_type(connection)) for field in fields}
+    # SQLite needs the WHERE to tell an upsert from a join.
+    sql = f"INSERT INTO {table.db_table} ({', '.join(types)}) {select(**types)} WHERE true"
+    if or_update:
+        changes = ", ".join(f"{name} = excluded.{name}" for name in or_update)
+        sql += f" ON CONFLICT ({table.pk.column}) DO UPDATE SET {changes}"
+    values = [list(each) for each in map(attrgetter(*types), rows)]
+    adapt = connection.ops.adapt_datetimefield_value
+    for place, field in enumerate(fields):
+        if isinstance(field, models.DateTimeField):
+            for each in values:
+                each[place] = adapt(each[place])
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [parameter(values)])

@@ -1,7 +1,7 @@
 """What a process keeps for itself, in front of the shared cache."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 K = TypeVar("K", bound=Hashable)
@@ -27,6 +27,10 @@ class HotEntries(Generic[K, V]):
     def put(self, key: K, value: V) -> None:
         if len(self._entries) < MAX_ENTRIES:
             self._entries[key] = value
+
+    def drop(self, keys: Iterable[K]) -> None:
+        for key in keys:
+            self._entries.pop(key, None)
 
     def clear(self) -> None:
         self._entries = {}

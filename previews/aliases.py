@@ -10,6 +10,7 @@ from previews.shapes import CardData
 class Alias(NamedTuple):
     target: Link
     adjust: Callable[[CardData], CardData] | None = None
+    is_settled: bool = False  # There is nothing to fetch, and `adjust` gives the whole card.
 
 
 class Resolver(Protocol):
@@ -17,7 +18,7 @@ class Resolver(Protocol):
         """Quick, and without the database: the event loop asks it."""
 
     def resolve(self, link: Link) -> Alias:
-        """May raise a `Problem` for a link that leads nowhere."""
+        """May use the database."""
 
 
 _resolvers: list[Resolver] = []

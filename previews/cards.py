@@ -62,7 +62,9 @@ class Answer:
 
 def request(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
     """Starts a fetch if one is needed. Raises `RateLimited`. Not for use inside a transaction."""
-    link, adjust = aliases.resolve(link)
+    link, adjust, is_settled = aliases.resolve(link)
+    if is_settled:
+        return Answer(link, watch(link, None, None), adjust)
     entry = entries.cached(link.key)
     if entry and entry.suffices(time.time(), terms.max_age):
         demand.note(link.key, entry)
@@ -73,7 +75,9 @@ def request(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
 
 def refresh(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
     """Fetch the page and its image anew, or join the fetch under way. Either counts as one."""
-    link, adjust = aliases.resolve(link)
+    link, adjust, is_settled = aliases.resolve(link)
+    if is_settled:
+        return Answer(link, watch(link, None, None), adjust)
     card = Card.find(link.key) or Card.new(link)
     quotas.charge(terms.limits, new_token())
     terms = terms._replace(limits=())

@@ -20,6 +20,8 @@ from previews.models import Card, Override
 
 # Sent with `target`, in the transaction that records the erasure.
 erased = Signal()
+# Sent with `target` beforehand. Who listens to `erased` answers with a count and a noun.
+counting = Signal()
 
 
 @dataclass

@@ -10,7 +10,8 @@ class ShortlinksConfig(AppConfig):
         from imaging import saving
         from moderation import changes
         from previews import aliases
-        from shortlinks import own_cards, previewing
+        from previews.erasing import counting, erased
+        from shortlinks import erasing, own_cards, previewing
         from shortlinks.clicks import buffer
         from shortlinks.redirect import lookup, replica, routes
 
@@ -19,4 +20,6 @@ class ShortlinksConfig(AppConfig):
         changes.listen(routes.TOPIC, lookup.note_changes)
         changes.listen(routes.ADDED_TOPIC, routes.doubt_unknown_codes)
         aliases.register(previewing.ShortLinkAliases())
+        counting.connect(erasing.count)
+        erased.connect(erasing.erase)
         saving.settled.connect(own_cards.adopt_settled_image)

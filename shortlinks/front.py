@@ -19,8 +19,8 @@ Headers = dict[bytes, bytes]
 # Only links that nothing stands in the way of, with their answer to a plain visit.
 _hot: HotEntries[tuple[str, str], tuple[Route, Reply]] = HotEntries()
 
-for _topic in (Takedown.topic, routes.TOPIC):
-    changes.listen(_topic, lambda subjects: _hot.clear())
+changes.listen(Takedown.topic, lambda subjects: _hot.clear())
+changes.listen(routes.TOPIC, lambda subjects: _hot.drop(routes.revisions_in(subjects)))
 
 _has_short_hosts = bool(settings.LINKCARD_SHORT_HOSTS)
 

@@ -40,7 +40,7 @@ def domain_called(text: str) -> str | None:
     host = hostname_in(text)
     if host in settings.LINKCARD_SHORT_HOSTS:
         return host
-    return MAIN if host == _parsed(settings.LINKCARD_PUBLIC_URL).hostname else None
+    return MAIN if host == hostname_in(settings.LINKCARD_PUBLIC_URL) else None
 
 
 @functools.lru_cache(maxsize=256)
@@ -56,11 +56,8 @@ def locate(url: URL) -> tuple[str, str] | None:
     host = url.hostname.rstrip(".")
     if host in settings.LINKCARD_SHORT_HOSTS:
         return host, unquote(url.pathname)[1:]
-    main = _parsed(settings.LINKCARD_PUBLIC_URL)
-    if host != main.hostname or url.port != main.port:
+    main = settings.LINKCARD_PUBLIC_URL
+    if host != hostname_in(main) or url.port != URL(main).port:
         return None
     path = unquote(url.pathname)
     return (MAIN, path.removeprefix(PREFIX)) if path.startswith(PREFIX) else None
-
-
-_parsed = functools.lru_cache(maxsize=4)(URL)

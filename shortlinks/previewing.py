@@ -2,12 +2,13 @@
 
 from ada_url import URL
 from django.conf import settings
+from msgspec.structs import replace
 
+from fetcher.extraction.page import Page
+from fetcher.failures import Failure
 from fetcher.links import Link, link_to
 from moderation import blocklist
-from moderation.api.problems import Problem
-from moderation.spots import spots_of
-from previews import presenting
+from previews import entries, presenting
 from previews.aliases import Alias
 from previews.shapes import CardData, Status
 from shortlinks import hosts, spelling
@@ -28,12 +29,12 @@ class ShortLinkAliases:
         domain, path = hosts.locate(url) or (hosts.MAIN, "")
         route = lookup.find_blocking(domain, spelling.without_plus(path) or path)
         if route is None or route.has_ended():
-            raise Problem(404, "This short link does not exist, or no longer does.")
+            dead = entries.data_of_page(link.url, Page(), Status.PLAIN)
+            return _settled(link, replace(dead, reason=Failure.HTTP_ERROR.value))
         query = url.search[1:].encode()
-        if route.block(query):
-            # The card of whichever address is taken down is a removed one, and needs no fetch.
-            target = target_of(route, query)
-            return Alias(target if blocklist.find(spots_of(target.url)) else _own_link(route))
+        if block := route.block(query):
+            removed = CardData(url=link.url, status=Status.REMOVED.value, reason=block.category)
+            return _settled(link, removed)
         return Alias(target_of(route, query, link.language), lambda card: dressed(card, route.card))
 
 
@@ -55,5 +56,5 @@ def dressed(card: CardData, own: OwnCard | None) -> CardData:
     return card
 
 
-def _own_link(route: Route) -> Link:
-    return link_to(URL(hosts.short_url(route.name)).href)
+def _settled(link: Link, card: CardData) -> Alias:
+    return Alias(link, lambda _: card, is_settled=True)

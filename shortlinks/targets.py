@@ -28,7 +28,8 @@ def clean(text: str) -> str:
         raise InvalidURL(f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters.")
     if hosts.locate(url):
         raise InvalidURL("The URL leads back to a short link of ours.")
-    if block := blocklist.find([spot_of(url.href)]):
+    blocks = blocklist.current()
+    if blocks.domains and (block := blocks.find([spot_of(url.href)])):
         raise InvalidURL(f"The URL has been taken down ({block.category}).")
     return target
 
@@ -47,9 +48,10 @@ def with_query(target: str, query: bytes) -> str:
 def _as_typed(text: str, url: URL) -> str:
     """Only a plain start is kept, so that every client sees the host that we have checked."""
     start, rest = _PARTS.findall(text)[0]
-    default_port = ":443" if url.protocol == "https:" else ":80"
-    if not (start.isascii() and start.lower() in (url.origin, url.origin + default_port)):
-        start = url.origin
+    origin = url.origin
+    default_port = ":443" if origin.startswith("https:") else ":80"
+    if not (start.isascii() and start.lower() in (origin, origin + default_port)):
+        start = origin
     if rest.startswith("\\"):
         rest = f"/{rest[1:]}"
     return f"{start}{_encoded(rest)}"

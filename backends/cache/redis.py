@@ -103,10 +103,9 @@ class _BatchReader:
     async def _serve_readers(self) -> None:
         try:
             while self._readers:
-                batch, self._readers = self._readers, {}
-                values = await self._values(list(batch))
-                for readers, value in zip(batch.values(), values, strict=True):
-                    for reader in readers:
+                keys = list(self._readers)  # Who wants one of them meanwhile shares this read.
+                for key, value in zip(keys, await self._values(keys), strict=True):
+                    for reader in self._readers.pop(key):
                         if not reader.cancelled():
                             reader.set_result(_unwrap(value))
         finally:

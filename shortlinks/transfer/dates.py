@@ -14,6 +14,7 @@ YEARS = range(1970, 9000)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 _YEAR_LAST = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
+MAY_END_WITH_YEAR = re.compile(r"(?<![\d-])\d{1,2}([/.-]) ?\d{1,2}\1 ?\d\d")
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 _UNIX = re.compile(r"\d{9,10}")
 _ZONE_NAME = re.compile(r"(?<=[\dm] )(?!am|pm|utc$|gmt$|z$)[a-z]{1,5}$", re.IGNORECASE)

@@ -125,6 +125,8 @@ def _read(given: dict[str, str], column: str, read: Callable[[str], T]) -> T:
 
 
 def _order_of_dates(sheet: Sheet) -> dates.Order | None:
+    if not sheet.contains(dates.MAY_END_WITH_YEAR):  # Spares most files a second reading.
+        return None
     texts = ((row.line, row.cells.get(column, "")) for row in sheet for column in DATES)
     doubtful = [(line, text) for line, text in texts if dates.needs_order(text)]
     order = dates.order_shown_by(text for _, text in doubtful)

@@ -1,5 +1,6 @@
 """Laying a batch of a file's links over the table."""
 
+from backends import bulk
 from moderation.models import Change
 from shortlinks import drafting, own_cards
 from shortlinks.models import ShortLink
@@ -47,11 +48,10 @@ class Merge:
         return {"created": created, "updated": updated, "unchanged": self._unchanged}
 
     def write(self) -> None:
-        if ShortLink.objects.bulk_create(self._new):
+        bulk.insert(self._new)
+        bulk.insert(self._changed, or_update=UPDATED)
+        if self._new:
             Change.announce(routes.ADDED_TOPIC)
-        ShortLink.objects.bulk_create(
-            self._changed, update_conflicts=True, unique_fields=["id"], update_fields=UPDATED
-        )
         routes.announce(self._redirected)
         own_cards.release_images(self._with_other_image)
 

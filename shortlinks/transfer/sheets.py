@@ -3,9 +3,9 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from shortlinks.transfer import cells, columns
@@ -54,7 +54,8 @@ class Sheet:
         line = self._header_line
         while line < len(self._lines):
             start = line
-            reader = self._reader(islice(self._lines, start, None), self._separator, strict=True)
+            remaining = map(self._lines.__getitem__, range(start, len(self._lines)))
+            reader = self._reader(remaining, self._separator, strict=True)
             try:
                 for record in reader:
                     if "".join(record).strip() and record != self.headings:
@@ -64,6 +65,9 @@ class Sheet:
                 # An open quote swallows the lines after it, so go on from the very next one.
                 yield self._lone_row(line)
                 line += 1
+
+    def contains(self, pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.search, self._lines))
 
     def _lone_row(self, index: int) -> Row:
         text = self._lines[index]

@@ -11,6 +11,7 @@ class Command(TargetCommand):
     note_help = "why, for the audit trail; it is kept, so leave the address out"
 
     def act(self, target: Target, options: dict[str, Any]) -> None:
+        elsewhere: list[Any] = [amount for _, amount in erasing.counting.send(None, target=target)]
         if options["dry_run"]:
             done, traces = "Would erase", erasing.find(target)
         else:
@@ -20,6 +21,7 @@ class Command(TargetCommand):
             counted(len(traces.images), "image"),
             counted(len(traces.overrides), "override"),
             counted(len(traces.reports), "report"),
+            *(counted(number, noun) for number, noun in elsewhere if number),
         )
         self.stdout.write(f"{done} {target}: {', '.join(amounts)}.")
         if takedowns.covering([target.spot]).exists():

@@ -6,6 +6,7 @@ from typing import Any, get_args
 from django.core.management import CommandError
 from tqdm import tqdm
 
+from backends import tuning
 from backends.batches import batched
 from backends.commands import ServiceCommand
 from shortlinks.transfer import dates, importing
@@ -37,6 +38,7 @@ class Command(ServiceCommand):
         run = importing.Import(
             layout, self._complain, account=options["account"], dry_run=options["dry_run"]
         )
+        tuning.ease_garbage_collection()
         pause = 0.1 if sys.stderr.isatty() else 5
         with tqdm(total=len(sheet), unit=" lines", delay=1, mininterval=pause) as progress:
             for rows in batched(sheet, importing.BATCH):

@@ -1,0 +1,33 @@
+"""What an erasure takes of short links: those that lead to its target, and owners' images of it."""
+
+from typing import Any
+
+from ada_url import URL
+
+from backends.batches import batched
+from moderation.models import Reach
+from moderation.spots import spots_of
+from moderation.targets import Target, matcher, mentioning
+from shortlinks import hosts, links, targets
+from shortlinks.models import ShortLink
+
+
+def count(target: Target, **kwargs: Any) -> tuple[int, str]:
+    return len(_doomed(target)), "short link"
+
+
+def erase(target: Target, **kwargs: Any) -> None:
+    for ids in batched(_doomed(target)):
+        links.delete(ShortLink.objects.filter(pk__in=ids))
+    covered = matcher([target])
+    for link in ShortLink.objects.filter(mentioning([target], "card_image_url")):
+        if covered.find(spots_of(link.card_image_url)):
+            links.edit(link.pk, {"card": {"image_url": None}})
+
+
+def _doomed(target: Target) -> list[int]:
+    if target.reach == Reach.URL and (name := hosts.locate(URL(target.value))):
+        return list(ShortLink.objects.live().named([name]).values_list("pk", flat=True))
+    covered = matcher([target])
+    rows = ShortLink.objects.filter(mentioning([target], "url")).values_list("pk", "url")
+    return [pk for pk, url in rows.iterator() if covered.find([targets.spot(url)])]

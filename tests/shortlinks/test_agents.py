@@ -1,0 +1,46 @@
+import re
+
+import pytest
+from crawlerdetect import CrawlerDetect
+from crawlerdetect.providers import crawlers
+
+from shortlinks.agents import BOT, PERSON, PREVIEWER, classify
+from tests.shortlinks.support import BROWSER, CRAWLER
+
+PHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148"
+
+
+@pytest.mark.parametrize(
+    ("header", "agent"),
+    [
+        (BROWSER, PERSON),
+        ("Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0", PERSON),
+        (f"{PHONE} [FBAN/FBIOS;FBAV/440.0.0.1]", PERSON),
+        (f"{PHONE} Instagram 312.0.0.32.112", PERSON),
+        ("", BOT),
+        ("curl/8.5.0", BOT),
+        ("Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)", BOT),
+        (CRAWLER, PREVIEWER),
+        ("facebookexternalhit/1.1 Facebot Twitterbot/1.0", PREVIEWER),
+        ("WhatsApp/2.23.20.0 A", PREVIEWER),
+        ("http.rb/5.1.1 (Mastodon/4.2.0; +https://social.example/)", PREVIEWER),
+    ],
+)
+def test_visitors_are_told_apart(header, agent):
+    assert classify(header.encode()) is agent
+
+
+@pytest.mark.parametrize(
+    "app", ["Twitter for iPhone/10", "[Pinterest/iOS]", "Slack/4", "WhatsApp/2"]
+)
+def test_an_apps_own_browser_is_not_taken_for_its_crawler(app):
+    assert classify(f"{PHONE} {app}".encode()) is not PREVIEWER
+
+
+def test_our_index_agrees_with_the_library_on_every_name_in_its_list():
+    library = CrawlerDetect()
+    for pattern in crawlers.data:
+        name = re.sub(r"\\b|[\\^$]", "", pattern)
+        for header in (name, f"x {name}/1"):
+            assert (classify(header.encode()) is not PERSON) >= library.is_crawler(header), header
+            assert (classify(header.encode()) is BOT) <= library.is_crawler(header), header
