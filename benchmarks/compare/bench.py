@@ -67,7 +67,5 @@ class Bench(ExitStack):
     def fetch(self, service, articles):
         """Has the service make these cards, and gives the questions that ask for them again."""
         questions = list(map(service.question, articles))
-        errors = load.closed(service.endpoint, questions, at_once=8).errors
-        if errors:
-            raise RuntimeError(f"{service.name} got {errors} of {len(questions)} cards wrong.")
+        load.closed(service.endpoint, questions, at_once=8).checked()
         return questions

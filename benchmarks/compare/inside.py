@@ -3,7 +3,9 @@
 import copy
 import time
 
+from django.contrib.auth.models import User
 from django.db import connection, transaction
+from django.test import Client
 
 from backends.batches import batched
 from backends.cache import next_version
@@ -19,6 +21,7 @@ from shortlinks.models import ShortLink
 from shortlinks.redirect import routes, table
 
 TAKEDOWNS_OF_EACH_REACH = 200
+ADMINISTRATOR = {"is_staff": True, "is_superuser": True}
 
 
 def take_down_some():
@@ -26,8 +29,8 @@ def take_down_some():
     with transaction.atomic():
         for number in range(TAKEDOWNS_OF_EACH_REACH):
             targets = {
-                Reach.URL: f"https://{seeds.host_of(number)}/withdrawn",
-                Reach.PREFIX: f"https://{seeds.host_of(number * 7)}/forum/",
+                Reach.URL: f"https://{seeds.host_of(number)}/withdrawn/{number}",
+                Reach.PREFIX: f"https://{seeds.host_of(number * 7)}/forum/{number}/",
                 Reach.DOMAIN: f"scam{number}.example",
             }
             for reach, target in targets.items():
@@ -84,6 +87,13 @@ def drop_unseeded_cards():
             f"DELETE FROM {Card._meta.db_table} WHERE url NOT LIKE %s", [seeds.SITE_PATTERN]
         )
     _settle(Card)
+
+
+def sign_in():
+    """The cookie of an administrator's session."""
+    browser = Client()
+    browser.force_login(User.objects.get_or_create(username="benchmark", **ADMINISTRATOR)[0])
+    return "; ".join(f"{name}={cookie.value}" for name, cookie in browser.cookies.items())
 
 
 def time_beat_batches(rounds, among):

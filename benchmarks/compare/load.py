@@ -35,6 +35,12 @@ class Outcome(NamedTuple):
     def rate(self):
         return self.operations / self.seconds
 
+    def checked(self):
+        """For loads whose errors no figure shows."""
+        if self.errors:
+            raise RuntimeError(f"{self.errors} of {self.operations} answers were wrong.")
+        return self
+
 
 def closed(endpoint, questions, *, at_once, seconds=math.inf):
     """`at_once` clients, each asking again as soon as it has an answer."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SITES = 5000
+LARGE_SITE = "www.paper.example"
 SITE_PATTERN = "https://www.paper%"
 
 
@@ -15,7 +15,8 @@ class Seed(NamedTuple):
 
 
 def host_of(number):
-    return f"www.paper{number % SITES}.example"
+    """A tenth of the cards are of one site, and each other site has eighteen."""
+    return f"www.paper{number // 20}.example" if number % 10 else LARGE_SITE
 
 
 def code_of(number):

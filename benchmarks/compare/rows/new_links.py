@@ -35,7 +35,7 @@ def slow(bench):
     """The page takes 800 ms, and its photograph another 800."""
     ours = bench.linkcard
     top = saturate(ours, bench.site, PHOTO_SHARE, bench.size(6, quick=2), at_once=2 * AT_ONCE)
-    rate = top.rate * SHARE_OF_TOP_RATE
+    rate = top.checked().rate * SHARE_OF_TOP_RATE
     with sites.SlowSite(SITE_SECONDS) as site:
         added = _added_when_idle(bench, site)
         questions = map(ours.question, sites.new_articles(site, PHOTO_SHARE))
@@ -69,10 +69,7 @@ def _added_when_idle(bench, site):
 
     def median_ms(endpoint, question_about):
         asked = map(question_about, islice(sites.new_articles(site), bench.size(5, quick=3)))
-        outcome = load.closed(endpoint, asked, at_once=1)
-        if outcome.errors:
-            raise RuntimeError(f"{outcome.errors} answers were wrong.")
-        return outcome.p50_ms
+        return load.closed(endpoint, asked, at_once=1).checked().p50_ms
 
     direct = median_ms(
         client.Endpoint(site.port),

@@ -2,11 +2,13 @@
 
 import random
 import statistics
+from urllib.parse import urlencode
 
-from benchmarks.compare import costs, load, seeds
+from benchmarks.compare import client, costs, load, seeds
 from benchmarks.compare.figures import OURS, Figure, Result, Target
 
 SLOWER = 1.5
+CARD_LIST = "/admin/previews/card/"
 
 
 def million(bench):
@@ -29,10 +31,33 @@ def _timings(bench, cards):
     cost = _database_hits(bench, cards)
     batches = bench.linkcard.call("time_beat_batches", bench.size(7, quick=3), cards)
     timings = {
-        "database hit": cost.outcome.p50_ms,
+        "database hit": cost.outcome.checked().p50_ms,
+        **_admin_timings(bench, cards),
         "beat batch": statistics.median(batches) * 1000,
     }
     return timings, cost
+
+
+def _admin_timings(bench, cards):
+    ours = bench.linkcard
+    endpoint = client.Endpoint(ours.endpoint.port, (f"Cookie: {ours.call('sign_in')}",))
+    numbers = random.sample(range(1, cards, 10), bench.size(15, quick=5))
+    searches = {
+        "admin search for a link": [seeds.url_of(number) for number in numbers],
+        "for a small site": [seeds.host_of(number) for number in numbers],
+        "for a site with a tenth of the cards": [seeds.LARGE_SITE] * len(numbers),
+        "admin list of all cards": [""] * len(numbers),
+    }
+    title = bench.model.title.encode()
+
+    def median_ms(texts):
+        questions = [
+            load.Question(f"{CARD_LIST}?{urlencode({'q': text})}", lambda page: title in page.body)
+            for text in texts
+        ]
+        return load.closed(endpoint, questions, at_once=1).checked().p50_ms
+
+    return {what: median_ms(texts) for what, texts in searches.items()}
 
 
 def _database_hits(bench, cards):
