@@ -6,13 +6,14 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from msgspec.structs import replace
 
 from fetcher import links, urls
 from fetcher.links import Link
 from imaging import addresses
 from imaging.admin import copy_address
-from moderation import reports, takedowns, targets
+from moderation import blocklist, reports, takedowns, targets
 from moderation.admin import pages
 from moderation.api.problems import Problem
 from moderation.models import AuditEntry, DomainRule
@@ -52,11 +53,14 @@ def find(request: HttpRequest) -> HttpResponse:
         return pages.render(request, Card, "admin/previews/find.html", "Find a card", **context)
     if link != typed:
         messages.info(request, "That is one of our short links. This is where it leads.")
-    card = Card.find(link.key) if "exact" in request.GET else selection.best_match(link)
+    is_exact = "exact" in request.GET or blocklist.find(spots_of(link.url))
+    card = selection.of_link(link).first() if is_exact else selection.best_match(link)
     if card is None:
         return show(request, link, None)
-    if card.url != link.url:
-        messages.info(request, "That exact link has no card. This one is spelt almost alike.")
+    if spots_of(card.url) != spots_of(link.url):  # A takedown of one would not cover the other.
+        exact = pages.link(address_of(link), link.url)
+        warning = "{} has no card. This is another link, which is spelt almost alike."
+        messages.warning(request, format_html(warning, exact))
     return redirect(pages.address("previews_card_change", card.key))
 
 

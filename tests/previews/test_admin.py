@@ -27,6 +27,7 @@ def test_any_spelling_finds_the_card(api, staff, site):
         f"Please look at http://{bare}?x=1&y=2, it is wrong.",
     ):
         assert "The one" in find(staff, pasted).text, pasted
+    assert "another link" in said(find(staff, site.url("/a/?x=1&y=2")))
     assert "No card yet" in find(staff, site.url("/b")).text
     assert "Only http and https" in find(staff, "ftp://a.example").text
     assert len(site.requests) == 1

@@ -58,6 +58,8 @@ def test_refresh_reaches_a_prefix_in_every_language_and_through_redirects(api, m
     assert "Would refresh 2" in command("refresh", "--prefix", site.url("/news/"), "--dry-run")
     assert "2 ready" in command("refresh", "--prefix", site.url("/news/"))
     assert [card_of(api, url, lang=lang)["title"] for url, lang in asked] == ["New", "New", "Old"]
+    command("refresh", site.url("/shop#top").replace("http:", "https:"))
+    assert card_of(api, site.url("/shop"))["title"] == "New"
 
 
 def test_warm_stays_within_a_small_queue_and_sums_up(api, site, settings, tmp_path):

@@ -4,6 +4,7 @@ from fetcher import links
 from fetcher.links import Link
 from moderation import audit, targets
 from moderation.models import Action, Reach
+from moderation.spots import spots_of
 from moderation.targets import Target
 from previews import cards, selection
 from previews.management.support import TargetCommand, counted, fetch_all
@@ -28,4 +29,5 @@ def _links(target: Target, typed: str) -> list[Link]:
     if target.reach != Reach.URL:
         return [card.link for card in selection.within(target)]
     link = links.parse_link(targets.tidy(typed))
-    return [card.link for card in selection.of_link(link)] or [link]
+    stored = (card for card in selection.resembling(link) if target.covers(spots_of(card.url)))
+    return [card.link for card in stored] or [link]
