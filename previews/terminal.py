@@ -2,10 +2,9 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.template.defaultfilters import filesizeformat
-from django.utils.termcolors import colorize
 
 from fetcher.failures import Failure
 from previews.shapes import CardData, Status
@@ -13,12 +12,10 @@ from previews.shapes import CardData, Status
 BAR = "│ "
 
 
-def draw(card: CardData, width: int = 80, *, styled: bool = False) -> str:
+def draw(card: CardData, width: int = 80, bold: Callable[[str], str] = str) -> str:
     room = width - len(BAR)
     byline = " · ".join(filter(None, (card.site_name, card.author, (card.published_at or "")[:10])))
-    title = [
-        colorize(line, opts=["bold"]) if styled else line for line in _wrapped(card.title, room)
-    ]
+    title = map(bold, _wrapped(card.title, room))
     prose = (card.description, byline, _state(card))
     lines = [*title, *(line for text in prose for line in _wrapped(text, room)), ""]
     # An address stays on one line, so that it can be clicked and copied.
@@ -33,8 +30,8 @@ def _facts(card: CardData) -> Iterator[tuple[str, str]]:
     if card.embed:
         yield "Player", card.embed.url
     if file := card.file:
-        size = file.size and filesizeformat(file.size)
-        yield "File", ", ".join(filter(None, (file.name, file.content_type, size or None)))
+        size = filesizeformat(file.size) if file.size else None
+        yield "File", ", ".join(filter(None, (file.name, file.content_type, size)))
 
 
 def _wrapped(text: str | None, columns: int) -> list[str]:

@@ -8,6 +8,7 @@ from django.http.response import HttpResponseBase
 from rest_framework import authentication
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
 from backends import holding
@@ -17,6 +18,11 @@ from moderation import keys, quotas
 from moderation.api.codecs import JSONParser, JSONRenderer
 from moderation.api.permissions import HasScope, KeyAuthentication
 from moderation.models import Scope
+
+
+def validated(given: BaseSerializer[Any]) -> Any:
+    given.is_valid(raise_exception=True)
+    return given.validated_data
 
 
 class KeyedView(APIView):

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from moderation import reports, takedowns
 from moderation.api import examples, serializers
-from moderation.api.base import KeyedView
+from moderation.api.base import KeyedView, validated
 from moderation.models import Scope, Takedown, TakedownEvent
 
 
@@ -22,9 +22,8 @@ class TakedownsView(KeyedView):
     )
     def get(self, request: Request) -> Response:
         """What was taken down or restored, oldest first, so that stored cards can be dropped."""
-        query = serializers.FeedQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        since, limit = query.validated_data["since"], query.validated_data["limit"]
+        query = validated(serializers.FeedQuery(data=request.query_params))
+        since, limit = query["since"], query["limit"]
         later = TakedownEvent.objects.filter(id__gt=since).select_related("takedown")
         events = list(later.order_by("id")[: limit + 1])
         page = events[:limit]
@@ -41,9 +40,7 @@ class TakedownsView(KeyedView):
     )
     def post(self, request: Request) -> Response:
         """Take a link, a prefix or a domain down for everyone. A repeat gives the same takedown."""
-        body = serializers.NewTakedownSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        given = body.validated_data
+        given = validated(serializers.NewTakedownSerializer(data=request.data))
         takedown = takedowns.take_down(
             given["target"], given["note"], self.caller.actor, given.get("category", "")
         )
@@ -71,8 +68,7 @@ class ReportsView(KeyedView):
     )
     def post(self, request: Request) -> Response:
         """Pass a user's complaint about a card on to staff."""
-        body = serializers.NewReportSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        given, end_user = body.validated_data, request.headers.get("X-End-User", "")
+        given = validated(serializers.NewReportSerializer(data=request.data))
+        end_user = request.headers.get("X-End-User", "")
         report = reports.file(given["url"], given["reason"], self.caller.account, end_user)
         return Response(serializers.ReportSerializer(report).data, 201)

@@ -15,11 +15,6 @@ MAX_BATCH = 20
 EXTRAS = ("raw", "html")
 
 
-def validated(query: serializers.Serializer[Any]) -> dict[str, Any]:
-    query.is_valid(raise_exception=True)
-    return dict(query.validated_data)
-
-
 class WaitField(serializers.FloatField):
     def __init__(self, default: float) -> None:
         meaning = "Seconds to wait for a new card."

@@ -9,13 +9,13 @@ from backends.counters import Limit
 from fetcher import links
 from fetcher.urls import InvalidURL, parse_typed
 from moderation import audit, targets
-from moderation.api.base import KeyedView
+from moderation.api.base import KeyedView, validated
 from moderation.api.problems import Problem, problem_of
 from moderation.api.schema import errors
 from moderation.models import Action, Scope
 from previews import cards, text_links
 from previews.api import answers, extras
-from previews.api.queries import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery, validated
+from previews.api.queries import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery
 from previews.cards import Answer, Terms
 from previews.shapes import Status
 

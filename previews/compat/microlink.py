@@ -11,12 +11,13 @@ from rest_framework.response import Response
 
 from fetcher import links
 from fetcher.failures import Failure
+from moderation.api.base import validated
 from moderation.api.fields import AddressField
 from moderation.api.problems import Problem, problem_of
 from moderation.api.schema import AutoSchema, errors
 from previews import presenting
 from previews.api.answers import END_USER
-from previews.api.queries import MAX_WAIT, WaitField, validated
+from previews.api.queries import MAX_WAIT, WaitField
 from previews.api.views import RETRY_HEADER, CardView
 from previews.cards import Answer
 from previews.compat.answers import MicrolinkFailureSerializer, MicrolinkSerializer

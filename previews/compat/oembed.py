@@ -13,13 +13,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from fetcher import links
+from moderation.api.base import validated
 from moderation.api.codecs import JSONRenderer
 from moderation.api.fields import AddressField
 from moderation.api.permissions import KeyAuthentication
 from moderation.api.problems import Problem
 from moderation.api.schema import KeyScheme, errors
 from previews.api.answers import END_USER
-from previews.api.queries import WaitField, validated
+from previews.api.queries import WaitField
 from previews.api.views import CardView
 from previews.compat import resources
 from previews.compat.answers import OembedSerializer

@@ -11,9 +11,8 @@ from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
 
-from moderation.api.base import KeyedView
+from moderation.api.base import KeyedView, validated
 from moderation.api.problems import Problem
 from moderation.api.schema import errors
 from moderation.models import Scope
@@ -62,7 +61,7 @@ class OwnLinksView(KeyedView):
         return ShortLink.objects.live().filter(account=self.caller.account).with_clicks()
 
     def link(self, code: str) -> ShortLink:
-        query = _validated(LinkQuery(data=self.request.query_params))
+        query = validated(LinkQuery(data=self.request.query_params))
         name = drafting.domain_called(query.get("domain", "")), unicodedata.normalize("NFC", code)
         link = self.own_links().named([name]).first() if "\0" not in code else None
         if link is None:
@@ -83,7 +82,7 @@ class LinksView(OwnLinksView):
     )
     def get(self, request: Request) -> Response:
         """The account's links, newest first."""
-        query, found = _validated(ListQuery(data=request.query_params)), self.own_links()
+        query, found = validated(ListQuery(data=request.query_params)), self.own_links()
         if "domain" in query:
             found = found.filter(domain=drafting.domain_called(query["domain"]))
         if query["q"]:
@@ -102,7 +101,7 @@ class LinksView(OwnLinksView):
     )
     def post(self, request: Request) -> Response:
         """Make a short link. Nothing waits on its target."""
-        [link] = self.create([_validated(LinkSerializer(data=request.data))])
+        [link] = self.create([validated(LinkSerializer(data=request.data))])
         return Response(LinkSerializer(link).data, 201)
 
 
@@ -138,7 +137,7 @@ class LinkView(OwnLinksView):
     def patch(self, request: Request, code: str) -> Response:
         """Change the fields that are given. Visitors see it within two seconds."""
         link = self.link(code)
-        wishes = _validated(LinkSerializer(data=request.data, partial=True))
+        wishes = validated(LinkSerializer(data=request.data, partial=True))
         domain = drafting.domain_called(wishes.get("domain", link.domain) or "")
         if (domain, wishes.get("code", link.code)) != link.name:
             raise Refused("code", "A link's code and domain cannot be changed. Make a new link.")
@@ -157,7 +156,7 @@ class StatsView(OwnLinksView):
     @extend_schema(operation_id="link_stats", parameters=[StatsQuery], responses=StatsSerializer)
     def get(self, request: Request, code: str) -> Response:
         """A link's clicks by day, referring host and country."""
-        query = _validated(StatsQuery(data=request.query_params))
+        query = validated(StatsQuery(data=request.query_params))
         return Response(stats.of(self.link(code), query["days"]))
 
 
@@ -171,8 +170,3 @@ class QRView(OwnLinksView):
     def get(self, request: Request, code: str) -> HttpResponse:
         """The short link as a QR code."""
         return HttpResponse(qr.svg(self.link(code)), "image/svg+xml")
-
-
-def _validated(given: BaseSerializer[Any]) -> Any:
-    given.is_valid(raise_exception=True)
-    return given.validated_data

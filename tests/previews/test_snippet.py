@@ -71,4 +71,4 @@ def test_the_terminal_card_fits_its_width_also_in_wide_characters():
     lines = terminal.draw(replace(CARD, title="水車" * 40, description=LONG, image=None), 40)
     assert max(len(line) + line.count("水") + line.count("車") for line in lines.split("\n")) <= 40
     assert lines.count("水") == 40
-    assert terminal.draw(CARD, styled=True).startswith("│ \x1b[1mMill\x1b[0m")
+    assert terminal.draw(CARD, bold=str.upper).startswith("│ MILL\n")

@@ -46,5 +46,5 @@ class Command(ServiceCommand):
             self.stdout.write(msgspec.json.encode(answer.card).decode())
         else:
             width = min(shutil.get_terminal_size().columns, 100)
-            styled = self.stdout.isatty() and self.style.ERROR("x") != "x"  # Heeds --no-color.
-            self.stdout.write(terminal.draw(answer.card, max(width, 20), styled=styled) + "\n\n")
+            bold = self.style.MIGRATE_LABEL  # Plain in a pipe, and with --no-color.
+            self.stdout.write(terminal.draw(answer.card, max(width, 20), bold) + "\n\n")
