@@ -5,7 +5,7 @@ import ssl
 from settings import environment as env
 from settings import logs
 
-VERSION = "0.1"
+VERSION = "0.1.0"
 
 USE_TZ = True
 TIME_ZONE = "UTC"

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from moderation import audit, keys
 from moderation.models import Account, Scope
-from playground import sign_in
+from previews.playground import sign_in
 
 
 def welcome() -> str:

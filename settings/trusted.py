@@ -73,7 +73,6 @@ CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
 
 INSTALLED_APPS = [
     "settings",
-    "playground",
     "shortlinks",
     "previews",
     "imaging",

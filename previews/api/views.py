@@ -49,11 +49,13 @@ class CardView(KeyedView):
         audit.record(self.caller.actor, Action.REFRESH, targets.of_link(link.url))
         return answer
 
-    def respond_with(self, answer: Answer, query: dict[str, Any]) -> HttpResponseBase:
+    def respond_with(
+        self, answer: Answer, query: dict[str, Any], *, must_be_new: bool = False
+    ) -> HttpResponseBase:
         def respond() -> Response:
             card = answer.card
             body = extras.added_to(card, answer, query["url"], query)
-            if card.status == Status.PENDING:
+            if card.status == Status.PENDING or (must_be_new and not answer.watch.is_done):
                 return Response(body, 202, headers=RETRY_HEADER)
             return Response(body)
 
@@ -89,7 +91,8 @@ class RefreshView(CardView):
     def post(self, request: Request) -> HttpResponseBase:
         """Fetch a link anew. Once a minute for each link, unless the key may moderate."""
         query = validated(RefreshQuery(data=request.data))
-        return self.respond_with(self.refresh(links.link_to(query["url"], query["lang"])), query)
+        answer = self.refresh(links.link_to(query["url"], query["lang"]))
+        return self.respond_with(answer, query, must_be_new=True)
 
 
 class _Asked(NamedTuple):

@@ -114,3 +114,13 @@ def test_a_refresh_that_joins_a_fetch_counts_too(limited, site):
 def test_words_past_the_budget_are_counted_without_being_examined():
     words = [f"https://a.test/{n}/{'x' * 7000}" for n in range(30)]
     assert text_links.find(" ".join(words), 20) == (words[:9], 21)
+
+
+def test_a_refresh_that_outlasts_the_wait_answers_202_with_the_old_card(api, site):
+    site.routes["/"] = page("Old")
+    card_of(api, site.url())
+    gate = threading.Event()
+    site.routes["/"] = page("New") | {"gate": gate}
+    response = refresh(api, site.url(), wait=0)
+    gate.set()
+    assert (response.status_code, response.json()["title"]) == (202, "Old")

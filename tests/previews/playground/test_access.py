@@ -6,7 +6,7 @@ from django.contrib.auth.tokens import PasswordResetTokenGenerator, default_toke
 from django.test import Client
 
 from moderation.models import AuditEntry
-from playground import sign_in
+from previews.playground import sign_in
 from tests.support.sites import page
 
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.utils.encoders import JSONEncoder
 
-from playground.policy import render_strictly
+from previews.playground.policy import render_strictly
 
 
 @require_safe

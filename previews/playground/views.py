@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from django.contrib.admin.views.decorators import staff_member_required
-from django.contrib.auth.decorators import permission_required
+from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
@@ -16,18 +16,17 @@ from backends import holding
 from fetcher.links import link_to
 from moderation import audit, targets
 from moderation.api.problems import Problem
-from moderation.models import Account, Action
-from playground import report
-from playground.forms import LinkForm
-from playground.policy import render_strictly
+from moderation.models import Action
 from previews import cards
+from previews.playground import report
+from previews.playground.forms import LinkForm
+from previews.playground.policy import render_strictly
 from previews.shapes import Status
-from shortlinks import links
-from shortlinks.models import ShortLink
 
 WAIT_SECONDS = 8
-ACCOUNT = "default"  # That of the first start's key, which so finds the links made here.
-MAY_SHORTEN = "shortlinks.add_shortlink"
+
+# Sent with `request` and `context` before a card is shown, so that other apps can add to it.
+showing = Signal()
 
 T = TypeVar("T")
 
@@ -37,11 +36,13 @@ T = TypeVar("T")
 @staff_member_required
 def show(request: HttpRequest) -> HttpResponse:
     form = LinkForm(request.GET if "url" in request.GET else None)
-    answer = _attempt(form, lambda url: cards.request(link_to(url), cards.Terms(fetch=False)))
+    answer = attempt(form, lambda url: cards.request(link_to(url), cards.Terms(fetch=False)))
     if not (answer and answer.is_known):
-        return _page(request, form)
+        return page(request, form)
     found = report.of(answer, form.cleaned_data["url"])
-    response = _page(request, form, report=found, short_link=_just_made(request))
+    context: dict[str, object] = {"report": found}
+    showing.send(None, request=request, context=context)
+    response = page(request, form, **context)
     if found["card"].status == Status.PENDING:
         response["Refresh"] = "2"
     return response
@@ -52,21 +53,10 @@ def ask(request: HttpRequest) -> HttpResponseBase:
     if request.method != "POST":  # As after a sign-in that came between.
         return redirect("playground")
     form = LinkForm(request.POST)
-    answer = _attempt(form, lambda url: _answer(request, url))
+    answer = attempt(form, lambda url: _answer(request, url))
     if answer is None:
-        return _page(request, form)
-    return holding.respond_after(request, [answer.watch], WAIT_SECONDS, lambda _: _back_to(form))
-
-
-@staff_member_required
-@permission_required(MAY_SHORTEN, raise_exception=True)
-def shorten(request: HttpRequest) -> HttpResponse:
-    if request.method != "POST":
-        return redirect("playground")
-    form = LinkForm(request.POST)
-    account, _ = Account.objects.get_or_create(name=ACCOUNT)
-    link = _attempt(form, lambda url: links.create(account, url=url))
-    return _back_to(form, short=link.code) if link else _page(request, form)
+        return page(request, form)
+    return holding.respond_after(request, [answer.watch], WAIT_SECONDS, lambda _: back_to(form))
 
 
 def _answer(request: HttpRequest, url: str) -> cards.Answer:
@@ -78,13 +68,7 @@ def _answer(request: HttpRequest, url: str) -> cards.Answer:
     return answer
 
 
-def _just_made(request: HttpRequest) -> ShortLink | None:
-    code = request.GET.get("short", "")
-    made_here = ShortLink.objects.live().filter(account__name=ACCOUNT, url=request.GET["url"])
-    return made_here.filter(code=code).first() if code.isalnum() else None
-
-
-def _attempt(form: LinkForm, action: Callable[[str], T]) -> T | None:
+def attempt(form: LinkForm, action: Callable[[str], T]) -> T | None:
     """None if the form is empty, or now says what is wrong."""
     try:
         return action(form.cleaned_data["url"]) if form.is_valid() else None
@@ -93,10 +77,10 @@ def _attempt(form: LinkForm, action: Callable[[str], T]) -> T | None:
         return None
 
 
-def _back_to(form: LinkForm, **query: str) -> HttpResponse:
+def back_to(form: LinkForm, **query: str) -> HttpResponse:
     return redirect(reverse("playground", query={"url": form.cleaned_data["url"], **query}))
 
 
-def _page(request: HttpRequest, form: LinkForm, **context: object) -> HttpResponse:
+def page(request: HttpRequest, form: LinkForm, **context: object) -> HttpResponse:
     status = 400 if form.errors else 200
     return render_strictly(request, "playground/page.html", {"form": form, **context}, status)
