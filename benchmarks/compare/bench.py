@@ -1,10 +1,13 @@
 """What the rows share. Each part starts when a row first needs it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
 
 from benchmarks.compare import load, seeds, sites
 from benchmarks.compare.services import iframely, linkcard, synapse
+
+SEEDED_AT_ONCE = 150_000
 
 
 class Bench(ExitStack):
@@ -49,7 +52,7 @@ class Bench(ExitStack):
     @cached_property
     def cached_cards(self):
         """Questions about `spread` seeded cards, which are in the table and in Redis."""
-        self.linkcard.call("copy_card", self.model.url, 0, self.spread)
+        self.seed_cards(self.model.url, 0, self.spread)
         self.linkcard.call("cache_cards", self.spread)
         return self.questions_about_seeds(range(self.spread))
 
@@ -59,6 +62,17 @@ class Bench(ExitStack):
         created = self.linkcard.stack.post("/api/v1/links", {"url": seeds.url_of(0)})
         self.linkcard.call("copy_link", created.json()["code"], self.spread)
         return [seeds.code_of(number) for number in range(self.spread)]
+
+    def seed_cards(self, model_url, start, stop):
+        """On two cores, and in steps that stay well within the time that a command has."""
+        service, step = self.linkcard, min((stop - start + 1) // 2, SEEDED_AT_ONCE)
+
+        def copy(first):
+            service.call("copy_card", model_url, first, min(first + step, stop))
+
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(copy, range(start, stop, step)))
+        service.call("settle_cards")
 
     def questions_about_seeds(self, numbers):
         title = self.model.title

@@ -11,7 +11,7 @@ from backends.batches import batched
 from backends.cache import next_version
 from benchmarks.compare import seeds
 from fetcher import links
-from imaging.models import Naming
+from imaging.models import Image, Naming
 from moderation.models import Reach, Takedown
 from moderation.spots import spot_of
 from previews import cards, entries, saving, sweeping
@@ -38,24 +38,27 @@ def take_down_some():
 
 
 def copy_card(model_url, start, stop):
-    """Copies a card's row, and its naming of its image, to the seeded addresses."""
+    """Copies a card's row, its image's record and its naming to the seeded addresses."""
     key = links.parse_link(model_url).key
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SET LOCAL work_mem = '256MB'")
+        cursor.execute("SET LOCAL session_replication_role = replica")  # No foreign key checks.
         cursor.execute(
             "CREATE TEMPORARY TABLE seed (key text, url text, domain text) ON COMMIT DROP"
         )
         with cursor.copy("COPY seed FROM STDIN") as rows:
-            for number in range(start, stop):
-                url = seeds.url_of(number)
-                rows.write_row((links.digest(url), url, seeds.host_of(number).removeprefix("www.")))
+            for row in sorted(map(_seed_row, range(start, stop))):  # Kinder to the indexes.
+                rows.write_row(row)
         own = {"key": "seed.key", "url_key": "seed.key", "url": "seed.url", "address": "seed.url"}
         own |= {"domain": "seed.domain", "visited": "jsonb_build_array(seed.url)"}
         _multiply(cursor, Card, own | {"checked_at": "clock_timestamp()"}, "key", key)
-        own = {"namer": "seed.key", "domain": "seed.domain"}
+        _multiply(cursor, Image, {"key": "seed.key"}, "key", Card.find(key).chosen_picture.key)
+        own = {"image_id": "seed.key", "namer": "seed.key", "domain": "seed.domain"}
         own["spots"] = "jsonb_build_array(split_part(seed.url, '://', 2))"
         _multiply(cursor, Naming, own, "namer", key)
-    _settle(Card, Naming)
+
+
+def settle_cards():
+    _settle(Card, Image, Naming)
 
 
 def cache_cards(count):
@@ -101,6 +104,11 @@ def time_beat_batches(rounds, among):
     return [
         _time_beat_batch(range(first, among, among // sweeping.BATCH)) for first in range(rounds)
     ]
+
+
+def _seed_row(number):
+    url = seeds.url_of(number)
+    return links.digest(url), url, seeds.host_of(number).removeprefix("www.")
 
 
 def _time_beat_batch(numbers):

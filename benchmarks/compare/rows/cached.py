@@ -26,7 +26,7 @@ def spread(bench):
 
 def hot(bench):
     ours = bench.linkcard
-    questions = {service: bench.fetch(service, [bench.model]) for service in bench.previewers}
+    questions = {ours: bench.fetch(ours, [bench.model])}
     spent, facts = beside_nginx(bench, ours.endpoint, questions)
     return Result([figures.cpu(spent, Target(6, "nginx"))], spent, facts)
 

@@ -12,7 +12,8 @@ def idle(bench):
     before = service.cpu_seconds()
     time.sleep(seconds)
     cores = {
-        role: (spent - before[role]) / seconds for role, spent in service.cpu_seconds().items()
+        role: max(spent - before[role], 0) / seconds
+        for role, spent in service.cpu_seconds().items()
     }
     megabytes = service.megabytes()
     figures = [

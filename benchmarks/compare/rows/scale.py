@@ -8,7 +8,6 @@ from benchmarks.compare import client, costs, load, seeds
 from benchmarks.compare.figures import OURS, Figure, Result, Target
 
 SLOWER = 1.5
-SEEDED_AT_ONCE = 300_000  # A command has three minutes.
 CARD_LIST = "/admin/previews/card/"
 
 
@@ -17,8 +16,7 @@ def million(bench):
     large = small * bench.size(10, quick=2)
     ours.call("drop_unseeded_cards")
     before, _ = _timings(bench, small)
-    for start in range(small, large, SEEDED_AT_ONCE):
-        ours.call("copy_card", seeds.url_of(0), start, min(start + SEEDED_AT_ONCE, large))
+    bench.seed_cards(seeds.url_of(0), small, large)
     after, cost = _timings(bench, large)
     baseline = f"{small:,} cards"
     found = [
