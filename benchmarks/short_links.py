@@ -5,6 +5,7 @@ from the first visit until the last click is in the table.
 """
 
 import argparse
+import os
 import random
 import time
 from collections import Counter
@@ -12,7 +13,7 @@ from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from benchmarks.compare import usage
-from benchmarks.tables import number, table
+from benchmarks.tables import DOCUMENT, number, publish, table
 from tests.shortlinks import traffic
 from tests.shortlinks.regions import FarRegion, Home
 from tests.shortlinks.traffic import CREATE, target_of
@@ -103,16 +104,15 @@ class Scenarios:
         deadline = time.monotonic() + 30
         while self.counted() < total + outcome.served.total() and time.monotonic() < deadline:
             time.sleep(0.5)
-        cpu_us = (self.cpu_seconds() - cpu) / outcome.visits * 1e6
+        cpu_us = (self.cpu_seconds() - cpu).total() / outcome.visits * 1e6
         return Result(outcome, cpu_us, home.clicks() == before + outcome.served, growth)
 
     def counted(self):
         return self.home.sql("SELECT coalesce(sum(clicks), 0) FROM shortlinks_total")[0][0]
 
     def cpu_seconds(self):
-        """Without the cache's, once it has been killed and started again."""
-        parts = (part for name, part in self.home.parts.items() if name != "broker")
-        return sum(map(usage.family_seconds, parts))
+        """By part, so that one which was killed and started again does not count backwards."""
+        return Counter({name: usage.family_seconds(part) for name, part in self.home.parts.items()})
 
     def add(self, name, result, *notes):
         outcome, p99 = result.outcome, result.outcome.percentile_ms(0.99)
@@ -131,8 +131,7 @@ def between(start, end):
         end()
 
 
-def timed_imports(home):
-    """The second run finds every link unchanged."""
+def timed_import(home):
     rows = (
         f"2025-03-04T09:30:00+01:00,s.example,c{n},https://s.example/c{n},{target_of(f'c{n}')},"
         f"Title {n},food|weekly,{n % 100}\n"
@@ -151,18 +150,25 @@ def timed_imports(home):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=8, help="of load in each scenario")
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--publish", action="store_true", help="write to docs/short-links.md")
+    options = parser.parse_args()
+    busy = os.getloadavg()[0]
     with Home() as home:
-        import_seconds = timed_imports(home)
-        scenarios = Scenarios(home, seconds)
+        import_seconds = timed_import(home)
+        scenarios = Scenarios(home, options.seconds)
         scenarios.warm_up()
         scenarios.regular_day()
         scenarios.viral()
         scenarios.counter_in_trouble()
         scenarios.far_region()
         scenarios.cache_in_trouble()
-    print(table(HEAD, scenarios.rows))
-    print(f"\nImporting {IMPORTED:,} rows took {import_seconds:.0f} s.")
+    report = (
+        f"{table(HEAD, scenarios.rows)}\n\nImporting {IMPORTED:,} rows took "
+        f"{import_seconds:.0f} s. The load average before the run was {busy:.1f}."
+    )
+    print(report)
+    if options.publish:
+        publish({"scenarios": report}, DOCUMENT.with_name("short-links.md"))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ OWN_CARD = "Own card, in place of the target's"
 @admin.register(ShortLink)
 class ShortLinkAdmin(StaffAdmin[ShortLink]):
     form = LinkForm
-    list_display = ["link", "target", "title", "account", "people", "state", "created_at"]
+    list_display = ["path", "target", "account", "people", "state", "created"]
     list_filter = ["account"]
     list_select_related = ["account"]
     ordering = ["-id"]
@@ -117,14 +117,19 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
             self.log_change(request, link, f"Pinned: {pinned}")
         self.message_user(request, f"{'Pinned' if pinned else 'Unpinned'}: {len(chosen)}.")
 
-    def link(self, link: ShortLink) -> str:
+    @admin.display(description="Link")
+    def path(self, link: ShortLink) -> str:
         return f"{link.domain or '/s'}/{link.code}"
 
     def short_link(self, link: ShortLink) -> SafeString:
         return format_html('{0} (<a href="{0}+">see its card</a>)', link.short_url)
 
-    def target(self, link: ShortLink) -> str:
-        return Truncator(link.url).chars(70)
+    def target(self, link: ShortLink) -> SafeString:
+        shown = (Truncator(text).chars(70) for text in (link.url, link.title))
+        return format_html("{}<small>{}</small>", *shown)
+
+    def created(self, link: ShortLink) -> str:
+        return link.created_at.date().isoformat()
 
     @admin.display(description="Clicks")
     def people(self, link: ShortLink) -> str:

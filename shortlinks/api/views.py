@@ -37,6 +37,9 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     description="For a day, the same key and body give the same links.",
 )
 
+# Shared, because building its fields anew would be a fifth of a create.
+_new_link = LinkSerializer()
+
 
 class Newest(CursorPagination):
     ordering = "-id"
@@ -101,7 +104,7 @@ class LinksView(OwnLinksView):
     )
     def post(self, request: Request) -> Response:
         """Make a short link. Nothing waits on its target."""
-        [link] = self.create([validated(LinkSerializer(data=request.data))])
+        [link] = self.create([_new_link.run_validation(request.data)])
         return Response(LinkSerializer(link).data, 201)
 
 

@@ -32,6 +32,7 @@ def test_a_new_link_is_described_and_its_target_is_left_alone(api, site, setting
     ("body", "code", "cause"),
     [
         ({}, "invalid_url", "missing"),
+        ([], "invalid_request", "dictionary"),
         ({"url": 7}, "invalid_url", "string"),
         ({"url": "javascript:alert(1)"}, "invalid_url", "http and https"),
         ({"url": "https://example.org/" + "a" * 8192}, "invalid_url", "8,192"),

@@ -174,7 +174,7 @@ def test_with_the_database_gone_cached_links_are_served_and_their_clicks_wait(ho
 
 
 def test_a_short_host_serves_nothing_but_its_short_links(home):
-    link = make(home, code="docs/start", domain="go.test", card={"title": "Own title"})
+    link = make(home, code="docs/start", domain="go.test")
     make(home, f"{TARGET}/main", code="main-only")
 
     def location(path, host="GO.test:443"):
@@ -188,6 +188,17 @@ def test_a_short_host_serves_nothing_but_its_short_links(home):
     assert location("/docs/start", "xn--bcher-kva.test") == "https://example.org/lost"
     assert visit(home, "/robots.txt", {"Host": "go.test"}).status_code == 404
     assert visit(home, "/s/docs/start").status_code == 404
+
+
+def test_a_short_host_shows_cards_too(home, site):
+    make(home, site.url("/"), code="own", domain="go.test", card={"title": "Own title"})
+    asked = [("/own", {"User-Agent": CRAWLER}), ("/own+", {})]
+
+    pages = at_once(2, lambda n: visit(home, asked[n][0], {"Host": "go.test"} | asked[n][1]).text)
+
+    assert '<meta property="og:url" content="http://go.test/own">' in pages[0]
+    assert "This link leads to" in pages[1]
+    assert all("Own title" in page for page in pages)
 
 
 def test_a_clean_stop_loses_no_click(home):
