@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.utils import timezone
+from msgspec.structs import replace
 
 from backends.waiting import Watch
 from fetcher.links import digest
@@ -35,7 +36,8 @@ def keep(source: str, findings: Findings) -> None:
     """Store the picture that came with the fetch of a link that is itself an image or a PDF."""
     image = _find_or_new(source)
     if image.take_lease():
-        saving.finish(image, findings)
+        # The hops that led here are the link's own: their takedown is not the image's.
+        saving.finish(image, replace(findings, visited=[source]))
 
 
 def is_due(image: Image, not_before: datetime | None = None) -> bool:

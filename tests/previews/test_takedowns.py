@@ -93,3 +93,12 @@ def test_it_reaches_the_image_of_a_card_that_was_swept(api, site):
     take_down(site.url())
     assert api.get(address).status_code == 410
     assert card_of(api, site.url())["status"] == "removed"
+
+
+def test_a_link_that_redirects_to_an_image_does_not_take_it_from_other_cards(api, site):
+    site.routes |= {"/short": redirect("/a"), "/a": image(), "/": page(image="/a")}
+    address = card_of(api, site.url("/short"))["image"]["url"]
+    card_of(api, site.url())
+    take_down(site.url("/short"))
+    assert card_of(api, site.url())["image"]["url"] == address
+    assert api.get(address).status_code == 200
