@@ -5,13 +5,14 @@ from typing import Literal
 
 from fetcher import client, extraction, sandbox
 from fetcher.extraction.page import MAX_TITLE, ImageCandidate, Page
-from fetcher.failures import Failure, FetchError
-from fetcher.messages import Findings
+from fetcher.failures import Failure, FetchError, may_pass
+from fetcher.messages import Findings, Validators
 from fetcher.rendition import Rendition
 from fetcher.walk import Walk
 
 MAX_FILE_BYTES = 5 * 2**20
 RENDER_SECONDS = 5
+WHOLE_STATUSES = (200, 203)  # Proxies that optimise images answer with the second.
 ACCEPT_IMAGES = "image/webp,image/jpeg,image/png,image/gif,image/avif;q=0.9,*/*;q=0.5"
 
 Purpose = Literal["card", "icon"]
@@ -30,20 +31,26 @@ def visit_image(walk: Walk) -> Findings:
     """Raises `FetchError` or `Handover`."""
     purpose: Purpose = "icon" if walk.order.journey.step == "icon" else "card"
     with walk.open(ACCEPT_IMAGES) as response:
-        if response.status != 200:
+        if response.status not in WHOLE_STATUSES:
             return walk.refused(response.status)
         return walk.findings(rendition=_picture(walk, response, purpose), http_status=200)
 
 
-def describe(walk: Walk, response: client.Response, media_type: str) -> Findings:
+def describe(
+    walk: Walk, response: client.Response, media_type: str, validators: Validators | None
+) -> Findings:
     page = extraction.describe_file(walk.url, media_type, response.headers)
-    findings = walk.findings(page=page, http_status=response.status)
+    findings = walk.findings(page=page, http_status=response.status, validators=validators)
     if media_type.startswith("image/") or media_type == "application/pdf":
         try:
             findings.rendition = _picture(walk, response, "card")
         except FetchError as error:
             warning = extraction.clean_text(f"The file gave no picture: {error}", MAX_TITLE)
             page.warnings = [*page.warnings, warning or ""]
+            if may_pass(error.failure, response.status):
+                findings.validators = None  # Else a 304 would keep it without a picture.
+            else:
+                page.images = []  # A second download would end the same way.
         else:
             _add_picture(page, walk.url, findings.rendition)
     return findings

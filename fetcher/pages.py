@@ -28,9 +28,7 @@ def visit(walk: Walk) -> tuple[Findings, Reading | None]:
                 return _unsuccessful(walk, response), None
             media_type = _media_type(response)
             if not extraction.is_page(media_type):
-                findings = files.describe(walk, response, media_type)
-                findings.validators = _validators(walk, response)
-                return findings, None
+                return files.describe(walk, response, media_type, _validators(walk, response)), None
             body = response.read(MAX_PAGE_BYTES)
         reading = read(walk, body, response.headers.get("content-type", ""))
         if reading.refresh_url in (None, walk.url):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from fetcher import client, extraction, files, headless, pages, sandbox
 from fetcher.extraction.page import Reading
 from fetcher.failures import Failure, FetchError
-from fetcher.messages import Findings, Journey, Order, Report
+from fetcher.messages import MAX_REDIRECTS, Findings, Journey, Order, Report
 from fetcher.walk import Handover, Walk
 
 MAX_OEMBED_BYTES = 256 * 1024
@@ -15,6 +15,8 @@ RENDER_SECONDS = 10
 
 # We refused these ourselves, so no other way to the content is tried.
 OWN_REFUSALS = (Failure.PRIVATE_ADDRESS, Failure.BLOCKED_PORT, Failure.ROBOTS)
+# These often stand at another address than the page that they hide.
+DETOURS = (Failure.LOGIN_WALL, Failure.CONSENT_WALL)
 
 
 def carry_out(order: Order) -> Report:
@@ -52,6 +54,8 @@ def _page(order: Order) -> Report:
         findings, reading = walk.failed(error), None
 
     onward = _next_step(walk, findings, reading)
+    if onward:  # An unchanged page says nothing about what the next step adds to it.
+        findings.validators = None
     if onward and onward.step == "oembed" and walk.covers(onward.url) and not walk.retry_after:
         return carry_out(replace(order, journey=onward, so_far=findings))
     return Report(findings=findings, onward=onward, retry_after=walk.retry_after)
@@ -68,12 +72,16 @@ def _next_step(walk: Walk, findings: Findings, reading: Reading | None) -> Journ
 def _oembed_endpoint(findings: Findings, reading: Reading | None) -> str | None:
     if findings.failure in OWN_REFUSALS or not (reading or findings.failure):
         return None
+    return extraction.oembed_address(_subject(findings), reading)
+
+
+def _subject(findings: Findings) -> str:
+    """The address to ask about: after a failure, the last on the way that a provider knows."""
     *earlier, final = findings.visited
-    endpoint = extraction.oembed_address(final, reading)
-    # A wall often stands at another address than the page that it hides.
-    while endpoint is None and findings.failure and earlier:
-        endpoint = extraction.oembed_address(earlier.pop(), None)
-    return endpoint
+    if findings.failure is None:
+        return final
+    hops = earlier if findings.failure in DETOURS else findings.visited
+    return next((hop for hop in reversed(hops) if extraction.oembed_address(hop, None)), final)
 
 
 def _oembed(order: Order, so_far: Findings) -> Report:
@@ -91,12 +99,14 @@ def _oembed(order: Order, so_far: Findings) -> Report:
 
 def _with_oembed(walk: Walk, so_far: Findings, body: client.Body) -> Findings:
     before = Reading(page=so_far.page, failure=so_far.failure) if so_far.page else None
-    arguments = (before, body.data, so_far.visited[-1], walk.url, settings.LINKCARD_PARSER)
+    subject, visited = _subject(so_far), so_far.visited
+    arguments = (before, body.data, subject, walk.url, settings.LINKCARD_PARSER)
     after = sandbox.run(extraction.with_oembed, *arguments, domain=walk.domain)
     if after is None or after.failure:
         return replace(so_far, page=after.page if after else None)
-    # No validators: an unchanged page says nothing about its oEmbed answer.
-    return Findings(visited=so_far.visited, page=after.page, seconds=so_far.seconds)
+    if subject != visited[-1]:  # The card is of the page, so its way ends there, not at the wall.
+        visited = [*visited[-MAX_REDIRECTS:], subject]
+    return Findings(visited=visited, page=after.page, seconds=so_far.seconds)
 
 
 def _render(order: Order, so_far: Findings) -> Report:

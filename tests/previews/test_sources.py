@@ -7,12 +7,13 @@ import pytest
 from fetcher.links import parse_link
 from moderation.models import DomainRule, Takedown
 from previews import overrides
-from tests.support.asking import card_of, refresh
+from tests.support.asking import age_cards, card_of, refresh
 from tests.support.sites import eventually, image, page
 
 PLAYER = '<iframe src="https://player.test/41" width="640" height="360"></iframe>'
 ANSWER = {"version": "1.0", "type": "video", "title": "Otters", "html": PLAYER}
 OEMBED = {"headers": {"Content-Type": "application/json"}, "body": json.dumps(ANSWER)}
+PDF = image(format="PDF") | {"headers": {"Content-Type": "application/pdf"}}
 
 
 def announcing(endpoint, title=None):
@@ -40,6 +41,38 @@ def test_a_link_to_an_image_is_downloaded_once(api, site):
     site.routes["/photo"] = image(640, 480, "PNG")
     card = card_of(api, site.url("/photo"))
     assert (card["kind"], card["image"]["width"], len(site.requests)) == ("image", 640, 1)
+
+
+@pytest.mark.parametrize(
+    "route", [image(8, 8), image(format="BMP"), {"headers": {"Content-Type": "image/png"}}]
+)
+def test_a_link_to_an_image_that_gives_no_picture_is_downloaded_once_too(api, site, route):
+    site.routes["/photo"] = route
+    card = card_of(api, site.url("/photo"))
+    assert (card["kind"], card["image"], len(site.requests)) == ("image", None, 1)
+
+
+def test_an_image_may_come_from_a_proxy_that_changed_it(api, site):
+    site.routes |= {"/": page(image="/a"), "/a": image() | {"status": 203}}
+    assert card_of(api, site.url())["image"]["width"] == 1200
+
+
+def test_a_card_that_missed_a_part_is_renewed_in_full(api, site):
+    def unless_unchanged(route):
+        tagged = route | {"headers": route["headers"] | {"ETag": '"1"'}}
+        return lambda request: {"status": 304} if "If-None-Match" in request.headers else tagged
+
+    site.routes |= {
+        "/page": unless_unchanged(announcing("/oembed", "Own title")),
+        "/oembed": {"status": 500},
+        "/pdf": unless_unchanged({"headers": PDF["headers"] | {"Content-Length": 999}}),
+    }
+    page_url, pdf_url = site.url("/page"), site.url("/pdf")
+    assert (card_of(api, page_url)["embed"], card_of(api, pdf_url)["image"]) == (None, None)
+
+    site.routes |= {"/oembed": OEMBED, "/pdf": unless_unchanged(PDF)}
+    age_cards(hours=25)
+    assert eventually(lambda: card_of(api, page_url)["embed"] and card_of(api, pdf_url)["image"])
 
 
 @pytest.mark.parametrize(
