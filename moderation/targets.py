@@ -17,6 +17,7 @@ _WRAPPED = re.compile(r"""<(.+)>|"(.+)"|'(.+)'|“(.+)”|`(.+)`|\((.+)\)""")
 _DEFANGED = re.compile(r"\[([.:]|://)\]")
 _HXXP = re.compile(r"^hxxp(?=s?://)", re.IGNORECASE)
 _WILDCARD = re.compile(r"^((?:https?://)?)\*?\.", re.IGNORECASE)
+_UNDECODED = re.compile(r"[\ud800-\udfff]")  # Bytes of a command line that were not UTF-8.
 _SCHEME = re.compile(r"[a-z]+://", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9_.-]+|\[[0-9a-f:]+\]")
 
@@ -110,7 +111,7 @@ def tidy(text: str) -> str:
     if wrapped := _WRAPPED.fullmatch(text):
         text = next(filter(None, wrapped.groups())).strip()
     text = _HXXP.sub("http", _DEFANGED.sub(r"\1", text, count=8))
-    return text.encode(errors="replace").decode()
+    return _UNDECODED.sub("\ufffd", text)
 
 
 def matcher(targets: Iterable[Target]) -> Blocklist:

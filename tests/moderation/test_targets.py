@@ -69,3 +69,8 @@ def test_a_target_covers_itself_and_is_read_back_unchanged(reach, typed):
     if target:
         assert target.includes(target)
         assert targets.parse(reach, target.value) == target
+
+
+def test_an_undecodable_byte_does_not_turn_a_link_into_the_home_page():
+    target = targets.parse("url", "https://example.org/\udce9")
+    assert target.value == "https://example.org/%EF%BF%BD"
