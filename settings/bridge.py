@@ -81,6 +81,8 @@ def _environ(scope: Scope, body: bytes) -> Environ:
     for raw_name, raw_value in scope["headers"]:
         if b"_" in raw_name:  # It could pass for the header that is spelt with a hyphen.
             continue
+        if raw_name == b"content-type" and b"*" in raw_value:  # Django may crash on `name*=`.
+            continue
         name = raw_name.decode("latin-1").upper().replace("-", "_")
         name = name if name == "CONTENT_TYPE" else f"HTTP_{name}"
         value = raw_value.decode("latin-1")

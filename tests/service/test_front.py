@@ -73,3 +73,8 @@ def test_an_icon_is_fetched_once_on_first_request(stack, site):
     assert site.hits("/i.png") == 0
     assert [stack.get(address, key="").status_code for _ in range(2)] == [200, 200]
     assert site.hits("/i.png") == 1
+
+
+def test_a_content_type_in_an_unknown_encoding_is_refused(embedded_stack):
+    headers = {"Content-Type": "application/json; name*=unknown''%ff"}
+    assert embedded_stack.post("/api/v1/previews", {"urls": []}, headers=headers).status_code == 415
