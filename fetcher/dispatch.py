@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from celery import current_app
@@ -20,7 +20,8 @@ logger = logging.getLogger(__name__)
 
 # Of a slot's life, the share in which its task must start. The rest is for fetching and saving.
 START_SHARE = 0.4
-HIDDEN = "(…)"  # What Celery's logs show of the arguments, which hold users' links.
+# Arguments hold users' links, so Celery's logs do not show them.
+OPTIONS: dict[str, Any] = {"argsrepr": "(…)", "kwargsrepr": "{}", "ignore_result": True}
 
 CHAINS = {"page": ("fetch_page", "save_page"), "image": ("resize_image", "save_image")}
 Chain = Literal["page", "image"]
@@ -82,15 +83,15 @@ def _send(parcel: Parcel) -> None:
     order, ticket = parcel.order, _encode(parcel.ticket)
     if any(veto(order) for veto in _vetoes):
         report = Report(findings=order.so_far, onward=order.journey, withheld=True)
-        current_app.send_task(save, (_encode(report), ticket), argsrepr=HIDDEN)
+        current_app.send_task(save, (_encode(report), ticket), **OPTIONS)
         return
     start_by = time.time() + settings.LINKCARD_SLOT_SECONDS * START_SHARE
     current_app.send_task(
         fetch,
         (_encode(order), start_by, parcel.ticket.request_id),
-        chain=[current_app.signature(save, (ticket,), argsrepr=HIDDEN)],
+        chain=[current_app.signature(save, (ticket,), options=OPTIONS)],
         queue=current.celery_queue(parcel.celery_queue),
-        argsrepr=HIDDEN,
+        **OPTIONS,
     )
 
 

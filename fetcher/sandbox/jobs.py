@@ -11,6 +11,7 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from backends import tuning
 from fetcher.failures import FetchError
 
 MAX_MEMORY = 1024**3  # Of address space. A 40-megapixel WebP needs most of it.
@@ -19,6 +20,7 @@ MAX_MEMORY = 1024**3  # Of address space. A 40-megapixel WebP needs most of it.
 def serve() -> None:
     pipe = Connection(int(sys.argv[1]))
     _confine()
+    tuning.reuse_large_buffers()
     with suppress(EOFError, ConnectionError):
         for module in pipe.recv():
             importlib.import_module(module)

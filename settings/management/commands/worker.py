@@ -38,6 +38,7 @@ class Command(BaseCommand):
         queues = (options["queues"] or "").replace(",", " ").split() or [role]
         threads = options["threads"] or THREADS[role]
         logs.capture_strays()
+        tuning.favour_throughput()
         with ExitStack() as stack:
             if role == "store":
                 schema.bring_up_to_date()
