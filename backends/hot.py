@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
-MAX_ENTRIES = 2000
+MAX_ENTRIES = 256  # What is really hot comes within the first few requests of a second.
 
 
 class HotEntries(Generic[K, V]):

@@ -1,9 +1,14 @@
 """Why a link gave no card."""
 
-from django.db import models
+from enum import StrEnum
+from typing import Self
 
 
-class Failure(models.TextChoices):  # Values are public: add, never rename.
+class Failure(StrEnum):  # Values are public: add, never rename.
+    """Not a `TextChoices`, whose import would load the ORM into every decoder process."""
+
+    label: str
+
     PRIVATE_ADDRESS = "private_address", "The address is not public"
     BLOCKED_PORT = "blocked_port", "The link uses a port that we do not fetch from"
     DNS = "dns", "The site's name could not be found"
@@ -22,6 +27,15 @@ class Failure(models.TextChoices):  # Values are public: add, never rename.
     ROBOTS = "robots", "The site's robots.txt forbids the fetch"
     BUSY = "busy", "Too many links of this site are waiting"
 
+    def __new__(cls, value: str, label: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.label = value, label
+        return member
+
+    @classmethod
+    def choices(cls) -> list[tuple[str, str]]:
+        return [(member.value, member.label) for member in cls]
+
 
 def may_pass(failure: str, http_status: int) -> bool:
     """Whether asking again later may give more."""
@@ -39,4 +53,4 @@ class FetchError(Exception):
         self.detail = detail
 
     def __str__(self) -> str:
-        return self.detail or str(self.failure.label)
+        return self.detail or self.failure.label

@@ -36,7 +36,7 @@ class Image(LeasedRow):
     size = models.PositiveIntegerField(default=0)
     blurhash = models.CharField(max_length=100, blank=True)
     color = models.CharField(max_length=7, blank=True)
-    failure = models.CharField(max_length=32, choices=Failure.choices, blank=True)
+    failure = models.CharField(max_length=32, choices=Failure.choices(), blank=True)
     http_status = models.PositiveSmallIntegerField(default=0)
     checked_at = models.DateTimeField(null=True, blank=True)
     sweep_after = models.DateTimeField(default=next_sweep, db_index=True)

@@ -1,7 +1,8 @@
 """The takedowns in force, held in each process so that every read can be checked against them."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from fetcher import urls
@@ -23,11 +24,17 @@ class Blocklist:
         self._spots: defaultdict[str, list[Block]] = defaultdict(list)
         self._prefixes: defaultdict[str, list[tuple[str, Block]]] = defaultdict(list)
         self.domains: set[str] = set()  # Registrable domains with anything taken down.
+        self._named_hosts: set[str] = set()
+        self._concerns = functools.lru_cache(4096)(self._may_concern)  # Nearly always: no.
         for block in blocks:
             self._add(block)
 
-    def find(self, spots: Iterable[str]) -> Block | None:
-        return next(self.matches(spots), None) if self.domains else None
+    def find(self, spots: Collection[str]) -> Block | None:
+        if self.domains:
+            for spot in spots:
+                if self._concerns(spot.partition("/")[0]):
+                    return next(self.matches(spots), None)
+        return None
 
     def matches(self, spots: Iterable[str]) -> Iterator[Block]:
         for spot in spots:
@@ -38,6 +45,9 @@ class Blocklist:
                     yield block
             for name in urls.host_and_parents(host):
                 yield from self._hosts.get(name, ())
+
+    def _may_concern(self, authority: str) -> bool:
+        return not self._named_hosts.isdisjoint(urls.host_and_parents(host_in(authority)))
 
     def _add(self, block: Block) -> None:
         if block.reach == Reach.DOMAIN:
@@ -53,6 +63,7 @@ class Blocklist:
                 self._prefixes[host] += [(f"{spot}/", block), (f"{spot}?", block)]
             else:
                 self._prefixes[host].append((spot, block))
+        self._named_hosts.add(host)
         self.domains.add(urls.domain_of(host))
 
 
@@ -68,5 +79,5 @@ def current() -> Blocklist:
     return _mirror.get()
 
 
-def find(spots: Iterable[str]) -> Block | None:
+def find(spots: Collection[str]) -> Block | None:
     return _mirror.get().find(spots)

@@ -1,7 +1,7 @@
 """What staff aim at (a link, a prefix or a site), from the text that they type or paste."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -57,7 +57,7 @@ class Target(NamedTuple):
         is_folder = self.reach == Reach.PREFIX and self.value.endswith("/")
         return links.digest(self.spot.removesuffix("/") + "/" if is_folder else self.spot)
 
-    def covers(self, spots: Iterable[str]) -> bool:
+    def covers(self, spots: Collection[str]) -> bool:
         return matcher([self]).find(spots) is not None
 
     def includes(self, other: "Target") -> bool:

@@ -35,7 +35,7 @@ class Card(LeasedRow):
 
     # The latest attempt. After a passing failure the content is older than these.
     checked_at = models.DateTimeField(default=timezone.now, db_index=True)
-    failure = models.CharField(max_length=32, choices=Failure.choices, blank=True)
+    failure = models.CharField(max_length=32, choices=Failure.choices(), blank=True)
     detail = models.CharField(max_length=300, blank=True)
     http_status = models.PositiveSmallIntegerField(default=0)
     fetch_seconds = models.FloatField(default=0)
@@ -109,7 +109,7 @@ class Override(Mirrored):
     image_url = models.TextField("image address", blank=True)
     picture = models.JSONField(null=True, blank=True, editable=False)
     image_failure = models.CharField(
-        max_length=32, choices=Failure.choices, blank=True, editable=False
+        max_length=32, choices=Failure.choices(), blank=True, editable=False
     )
     updated_at = models.DateTimeField(auto_now=True)
 

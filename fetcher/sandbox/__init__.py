@@ -6,8 +6,6 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from django.conf import settings
-
 from fetcher.sandbox.pool import Pool
 
 T = TypeVar("T")
@@ -40,6 +38,8 @@ def stop() -> None:
 
 
 def _current_pool() -> Pool:
+    from django.conf import settings  # Not above: children import this package, and need no Django.
+
     global _pool
     with _lock:
         _pool = _pool or Pool(settings.LINKCARD_DECODERS)

@@ -59,7 +59,7 @@ class CardSerializer(Shape):
     final_url = text("Where its redirects end.")
     canonical_url = text("What the page calls itself.")
     status = serializers.ChoiceField(Status.choices)
-    reason = text(f"A takedown's category, or why a card is plain: {', '.join(Failure.values)}.")
+    reason = text(f"A takedown's category, or why a card is plain: {', '.join(Failure)}.")
     retryable = serializers.BooleanField(help_text="Whether asking later may give more.")
     kind = serializers.ChoiceField(get_args(Kind))
     title = text()
