@@ -14,7 +14,7 @@ PIECE_BYTES = 64 * 1024
 MAX_PIECES = 32_768  # A body sent in one-byte chunks would otherwise cost seconds of CPU.
 
 # Repeats of these cannot be joined by commas.
-_SINGLE_HEADERS = frozenset({"location", "content-length", "etag", "last-modified"})
+_FIRST_WINS = frozenset({"location", "content-length", "etag", "last-modified"})
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ class Response:
     def __init__(self, raw: urllib3.HTTPResponse, budget: Budget) -> None:
         self.status = raw.status
         self.headers: Mapping[str, str] = {
-            name.lower(): _header_text(raw.headers, name) for name in raw.headers
+            name.lower(): _header_text(name.lower(), raw.headers.getlist(name))
+            for name in raw.headers
         }
         # Every line as it came, repeats apart and bytes as Latin-1.
         self.header_lines = [(name.lower(), value) for name, value in raw.headers.items()]
@@ -99,9 +100,18 @@ def _unpack_brotli(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
         raise FetchError(Failure.UNREADABLE) from None
 
 
-def _header_text(headers: urllib3.HTTPHeaderDict, name: str) -> str:
-    value = headers.getlist(name)[0] if name.lower() in _SINGLE_HEADERS else headers[name]
+def _header_text(name: str, values: list[str]) -> str:
+    if len(values) == 1 or name in _FIRST_WINS:
+        value = values[0]
+    else:
+        value = _last_type(values) if name == "content-type" else ", ".join(values)
     try:
         return value.encode("latin-1").decode()
     except UnicodeError:
         return value
+
+
+def _last_type(values: list[str]) -> str:
+    """As in browsers, a repeat of a type without parameters keeps the earlier charset."""
+    types = [value for value in reversed(values) if "/" in value and value != "*/*"] or [""]
+    return next((value for value in types if value.startswith(f"{types[0]};")), types[0])

@@ -16,6 +16,7 @@ from urllib3.util.ssltransport import SSLTransport
 
 from fetcher.addresses import Address
 from fetcher.egress import resolver
+from fetcher.egress.head import HeadReader
 from fetcher.egress.limits import CONNECT_SECONDS, Budget, Deadline, MeteredSocket
 from fetcher.failures import Failure, FetchError
 
@@ -72,6 +73,8 @@ def send_head(connection: socket.socket, request_line: str, headers: Mapping[str
 
 def read_head(connection: socket.socket) -> http.client.HTTPResponse:
     response = http.client.HTTPResponse(connection, method="GET")
+    stream = response.fp
+    response.fp = HeadReader(stream)  # type: ignore[assignment]
     try:
         response.begin()
         while response.status < 200:  # `begin` skips 100 Continue, but not 103 Early Hints.
@@ -80,6 +83,7 @@ def read_head(connection: socket.socket) -> http.client.HTTPResponse:
     except BaseException:
         response.close()
         raise
+    response.fp = stream
     return response
 
 

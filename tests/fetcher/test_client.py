@@ -61,6 +61,44 @@ def test_skips_early_hints(site):
     assert fetch(site.url()) == Body(b"hi")
 
 
+def headers_of(site, lines):
+    site.routes["/"] = {"raw": b"HTTP/1.1 302 Found\r\n" + lines + b"\r\n\r\n"}
+    with get(site.url(), headers={}, deadline=Deadline(10)) as response:
+        return response.headers
+
+
+@pytest.mark.parametrize(
+    "line", [b"X Y: z", b"no colon", b": z", b"\xe4: z", b"From x", b"X Y: z\r\n folded", b"\r"]
+)
+def test_a_malformed_header_line_is_skipped(site, line):
+    lines = b"%s\r\nA: 1\r\n%s\r\nLocation: /next" % (line, line)
+    assert headers_of(site, lines) == {"a": "1", "location": "/next"}
+
+
+def test_untidy_header_lines_are_read(site):
+    lines = b"A : 1\nB: 2\r\n\t3\r\nC: 4\r5\r\nD: 6"
+    assert headers_of(site, lines) == {"a": "1", "b": "2 3", "c": "4 5", "d": "6"}
+
+
+def test_a_flood_of_malformed_header_lines_is_refused(site):
+    site.routes["/"] = {"raw": b"HTTP/1.1 200 OK\r\n" + b"x\r\n" * 101 + b"\r\n"}
+    assert failure_of(site.url()) == Failure.CONNECTION
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("text/plain; charset=utf-8", "text/html", "text/html"),
+        ("text/html; charset=utf-8", "text/html; charset=gbk", "text/html; charset=gbk"),
+        ("text/html; charset=gbk", "text/html", "text/html; charset=gbk"),
+        ("text/html", "*/*", "text/html"),
+    ],
+)
+def test_the_last_content_type_counts(site, first, second, expected):
+    lines = f"Content-Type: {first}\r\nContent-Type: {second}".encode()
+    assert headers_of(site, lines) == {"content-type": expected}
+
+
 def test_cookies_stay_with_their_jar_and_their_site(site):
     site.routes["/"] = {"headers": {"Set-Cookie": ["a=1", "b=é"]}}
     jar = CookieJar()
