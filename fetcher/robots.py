@@ -18,7 +18,7 @@ _lock = threading.Lock()
 def check(url: str, user_agent: str, deadline: client.Deadline) -> None:
     """Raises `FetchError` unless the site lets us fetch `url`."""
     address = f"{urls.parse(url).origin}/robots.txt"
-    domain = urls.domain_of(urls.host_of(url))
+    domain = urls.domain_at(url)
     with _lock:
         rules = _files.get(address)
     if rules is None:
@@ -42,7 +42,7 @@ def _download(address: str, domain: str, user_agent: str, deadline: client.Deadl
                 return _whole(response.read(MAX_BYTES))
             target = urls.resolve(response.headers.get("location", ""), address)
         # We hold a slot of this domain only, so a file elsewhere counts as missing.
-        if response.status >= 400 or not target or urls.domain_of(urls.host_of(target)) != domain:
+        if response.status >= 400 or not target or urls.domain_at(target) != domain:
             break
         address = target
     return b""

@@ -87,6 +87,11 @@ def domain_of(host: str) -> str:
     return domain or host
 
 
+def domain_at(address: str) -> str:
+    """The registrable domain of an address that has been parsed before."""
+    return domain_of(host_of(address))
+
+
 def is_public_suffix(host: str) -> bool:
     """Such as org, co.uk or github.io, but not an intranet's one-word host."""
     return bool(_public_suffixes().publicsuffix(host, accept_unknown=False) == host)

@@ -34,7 +34,7 @@ class Walk:
         journey = order.journey
         self.order = order
         self.visited = [*journey.passed, journey.url]
-        self.domain = urls.domain_of(urls.host_of(journey.url))
+        self.domain = urls.domain_at(journey.url)
         self.retry_after = 0
         self._deadline = client.Deadline(journey.seconds_left - reserve)
         self._reserve = reserve
@@ -78,7 +78,7 @@ class Walk:
 
     def covers(self, url: str) -> bool:
         """Whether `url` may be fetched without asking the trusted side."""
-        return not self.order.report_every_hop and urls.domain_of(urls.host_of(url)) == self.domain
+        return not self.order.report_every_hop and urls.domain_at(url) == self.domain
 
     def findings(self, **found: Any) -> Findings:
         return Findings(visited=self.visited, seconds=FETCH_SECONDS - self.seconds_left, **found)

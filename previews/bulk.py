@@ -62,7 +62,7 @@ class _Window:
         self._size = max(1, min(WINDOW, settings.LINKCARD_QUEUE_SIZE // 2))
         self._moved_at: dict[str, float] = {}
         for link in links:
-            self.waiting.setdefault(urls.domain_of(urls.host_of(link.url)), deque()).append(link)
+            self.waiting.setdefault(urls.domain_at(link.url), deque()).append(link)
 
     def fill(self) -> Iterator[str]:
         """Yields the outcomes of links that need no place."""

@@ -77,7 +77,7 @@ class Card(LeasedRow):
             url_key=link.url_key,
             language=link.language,
             address=link.address,
-            domain=urls.domain_of(urls.host_of(link.url)),
+            domain=urls.domain_at(link.url),
         )
 
     @property

@@ -129,5 +129,5 @@ def _attempt(findings: Findings) -> Fields:
 
 
 def _route(card: Card, findings: Findings) -> Fields:
-    final = urls.domain_of(urls.host_of(findings.visited[-1]))
+    final = urls.domain_at(findings.visited[-1])
     return {"visited": findings.visited, "final_domain": "" if final == card.domain else final}
