@@ -3,7 +3,7 @@
 from django.conf import settings
 from msgspec.structs import replace
 
-from fetcher import client, extraction, files, headless, pages, sandbox
+from fetcher import client, extraction, files, headless, pages, sandbox, urls
 from fetcher.extraction.page import Reading
 from fetcher.failures import Failure, FetchError
 from fetcher.messages import MAX_REDIRECTS, Findings, Journey, Order, Report
@@ -56,13 +56,15 @@ def _page(order: Order) -> Report:
     onward = _next_step(walk, findings, reading)
     if onward:  # An unchanged page says nothing about what the next step adds to it.
         findings.validators = None
-    if onward and onward.step == "oembed" and walk.covers(onward.url) and not walk.retry_after:
+    if onward and onward.step == "oembed" and walk.covers(onward.url):
         return carry_out(replace(order, journey=onward, so_far=findings))
     return Report(findings=findings, onward=onward, retry_after=walk.retry_after)
 
 
 def _next_step(walk: Walk, findings: Findings, reading: Reading | None) -> Journey | None:
     if walk.seconds_left > 0 and (endpoint := _oembed_endpoint(findings, reading)):
+        if walk.retry_after and urls.domain_at(endpoint) == walk.domain:
+            return None  # The site asked for a pause, and the card must not wait for its end.
         return Journey(endpoint, "oembed", seconds_left=walk.seconds_left)
     if reading and reading.is_shell and walk.order.may_render:
         return Journey(walk.url, "render", passed=walk.visited[:-1])

@@ -76,6 +76,21 @@ def test_the_endpoint_stands_in_for_a_page_that_fails(api, web, refusal):
         assert_is_providers_card(card_of(api, url), url)
 
 
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_provider_that_asks_for_a_pause_gives_a_plain_card_at_once(api, web, status):
+    web.routes["*"] = {"status": status, "headers": {"Retry-After": "600"}}
+    card = card_of(api, YOUTUBE)
+    assert (card["status"], card["reason"], card["retryable"]) == ("plain", "http_error", True)
+    assert len(web.requests) == 1
+
+
+def test_an_endpoint_on_another_domain_is_asked_despite_a_pause(api, web):
+    web.routes["*"] = {"status": 429, "headers": {"Retry-After": "600"}}
+    url = "https://youtu.be/otters"
+    web.routes["/oembed"] = {"body": json.dumps(ANSWERS[YOUTUBE])}
+    assert card_of(api, url)["title"] == "Otters"
+
+
 def test_a_page_that_never_answers_leaves_time_for_the_endpoint(api, web):
     web.routes["*"] = {"delay": 30}
     assert_is_providers_card(card_of(api, YOUTUBE), YOUTUBE)
