@@ -5,7 +5,7 @@ from typing import Literal
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
-from django.views.decorators.http import conditional_page, require_safe
+from django.views.decorators.http import conditional_page
 
 from backends import holding
 from backends.outages import Unavailable
@@ -13,6 +13,7 @@ from fetcher.failures import FetchError
 from imaging import images, namings, variants
 from imaging.models import Image, Purpose
 from imaging.storage import CONTENT_TYPES, WIDTHS, Variant
+from moderation.api.methods import read_only
 from moderation.api.problems import Problem
 
 WAIT_SECONDS = 8
@@ -28,7 +29,7 @@ class _Wanted:
     variant: Variant
 
 
-@require_safe
+@read_only
 @conditional_page
 def serve(
     request: HttpRequest, key: str, extension: Literal["webp", "jpg"], digest: str = ""

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from backends import current
 from backends.asgi import Reply, Scope
 from moderation import changes
+from moderation.api.methods import read_only
 
 ALIVE = Reply(200, [(b"content-type", b"application/json")], b'{"status":"ok"}', "health")
 
@@ -16,6 +17,7 @@ async def alive(scope: Scope) -> Reply | None:
     return ALIVE if scope["path"] == "/healthz" else None
 
 
+@read_only
 @never_cache
 def ready(request: HttpRequest) -> JsonResponse:
     """An outage becomes a 503 that names the part. Cards can be made without the cache."""
