@@ -7,6 +7,7 @@ from django.db import transaction
 
 from backends.commands import ServiceCommand
 from moderation import audit, keys
+from moderation.management import arguments
 from moderation.models import Account, Scope
 
 
@@ -14,7 +15,7 @@ class Command(ServiceCommand):
     help = "Print a new API key for an account, which is made if it is new."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("account")
+        parser.add_argument("account", type=arguments.text)
         parser.add_argument(
             "--scopes",
             type=_scopes,
@@ -29,7 +30,7 @@ class Command(ServiceCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        name = options["account"].strip()
+        name = options["account"]
         with transaction.atomic():
             account = Account.objects.filter(name=name).first() or Account(name=name)
             if options["fetches_per_minute"] is not None:

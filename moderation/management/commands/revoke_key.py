@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from backends.commands import ServiceCommand
 from moderation import audit, keys
+from moderation.management import arguments
 from moderation.models import ApiKey
 
 
@@ -13,10 +14,12 @@ class Command(ServiceCommand):
     help = "Revoke an API key. Every process refuses it within two seconds."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("key", help="the key, or its start as the admin shows it")
+        parser.add_argument(
+            "key", type=arguments.text, help="the key, or its start as the admin shows it"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        given = options["key"].strip().removesuffix("…")
+        given = options["key"].removesuffix("…")
         found = ApiKey.objects.filter(Q(digest=keys.digest(given)) | Q(start=given))[:2]
         if len(found) != 1:
             raise CommandError(
