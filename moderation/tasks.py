@@ -1,9 +1,14 @@
 from celery import shared_task
 
-from backends.tasks import TrustedTask
-from moderation import changes
+from backends.tasks import TrustedTask, drain
+from moderation import changes, sweeping
 
 
 @shared_task(name="sweep_changes", base=TrustedTask)
 def sweep_changes() -> None:
     changes.sweep()
+
+
+@shared_task(name="sweep_moderation", base=TrustedTask)
+def sweep_moderation() -> None:
+    drain(sweeping.sweep)

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from cachetools import LRUCache
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -24,7 +25,6 @@ TOPIC = "health"  # Announce the digest of a domain to have every process drop i
 
 FLUSH_SECONDS = 10
 MAX_DOMAINS = 20_000  # Between two flushes.
-RETENTION = timedelta(days=14)
 SLOW_SECONDS = 2
 ABSENCE = "There is no "  # A warning that starts so is of a missing tag, not of a broken one.
 
@@ -69,7 +69,8 @@ def flushing() -> AbstractContextManager[None]:
 
 
 def sweep(batch: int = 5000) -> int:
-    old = DomainHealth.objects.filter(day__lt=timezone.now().date() - RETENTION)
+    oldest_kept = timezone.now().date() - timedelta(days=settings.LINKCARD_HEALTH_DAYS)
+    old = DomainHealth.objects.filter(day__lt=oldest_kept)
     return DomainHealth.objects.filter(pk__in=old.values("pk")[:batch]).delete()[0]
 
 

@@ -9,6 +9,7 @@ SECONDS = {
     "sweep_images": 120,
     "sweep_changes": 600,
     "sweep_health": 600,
+    "sweep_moderation": 600,
     "sweep_links": 600,
     "adopt_link_images": 10,
 }

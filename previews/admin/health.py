@@ -40,7 +40,7 @@ class DomainHealthAdmin(ReadOnlyAdmin[DomainHealth]):
     list_display = ["domain", "date", "fetches", *SHARES]
     list_filter = [TroubleFilter]
     search_fields = ["domain"]
-    search_help_text = "Type a site to see its last two weeks. Each day's worst sites come first."
+    search_help_text = "Type a site to see all its days. Each day's worst sites come first."
     actions = None
     fields = ["domain", "date", "fetches", *SHARES, "next_steps"]
 

@@ -16,7 +16,7 @@ def row_after(site, fetches):
     return eventually(flushed)
 
 
-def test_fetches_add_up_under_the_site_where_they_ended(api, staff, make_site):
+def test_fetches_add_up_under_the_site_where_they_ended(api, staff, make_site, settings):
     broken = '<script type="application/ld+json">{"@type": "Article", </script>'
     site = make_site({"/logo": image(), "/gone": {"status": 404}, "*": page(image="{origin}/logo")})
     site.routes["/broken"] = page(head=broken)
@@ -32,7 +32,8 @@ def test_fetches_add_up_under_the_site_where_they_ended(api, staff, make_site):
     shown = staff.get("/admin/previews/domainhealth/", {"q": site.url()}).text
     assert "The site answered with an error: 20%" in shown
 
-    DomainHealth.objects.update(day=F("day") - health.RETENTION)
+    settings.LINKCARD_HEALTH_DAYS = 3
+    DomainHealth.objects.update(day=F("day") - timedelta(days=3))
     assert health.sweep() == 0
     DomainHealth.objects.update(day=F("day") - timedelta(days=1))
     health.sweep()

@@ -1,0 +1,29 @@
+"""Deleting what staff are done with, a bounded batch at a time."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from moderation.models import Report, Takedown
+
+BATCH = 100  # Small, because each takedown that goes is announced to every process.
+
+
+def sweep(batch: int = BATCH) -> int:
+    """Returns how many rows went."""
+    return sum(rows.filter(pk__in=rows.values("pk")[:batch]).delete()[0] for rows in _outdated())
+
+
+def _outdated() -> list[QuerySet[Any]]:
+    now = timezone.now()
+    outdated: list[QuerySet[Any]] = [Session.objects.filter(expire_date__lt=now)]
+    if days := settings.LINKCARD_REPORT_DAYS:
+        closed = Report.objects.exclude(state=Report.State.OPEN)
+        outdated.append(closed.filter(created_at__lt=now - timedelta(days=days)))
+    if days := settings.LINKCARD_RESTORED_TAKEDOWN_DAYS:
+        outdated.append(Takedown.objects.filter(restored_at__lt=now - timedelta(days=days)))
+    return outdated
