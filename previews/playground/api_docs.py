@@ -4,19 +4,19 @@ import functools
 import json
 
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.utils.encoders import JSONEncoder
 
+from moderation.api.methods import read_only
 from previews.playground.policy import render_strictly
 
 
-@require_safe
+@read_only
 def page(request: HttpRequest) -> HttpResponse:
     return render_strictly(request, "playground/api_docs.html", {})
 
 
-@require_safe
+@read_only
 def schema(request: HttpRequest) -> HttpResponse:
     return HttpResponse(_description(), content_type="application/json")
 
