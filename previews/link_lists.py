@@ -1,6 +1,5 @@
 """Reading a list of links as people save it: text, a spreadsheet's export, or bookmarks."""
 
-import codecs
 import csv
 import html
 import io
@@ -13,16 +12,12 @@ from pathlib import PurePath
 from fetcher import links, urls
 from fetcher.links import Link
 from moderation.targets import tidy
-from previews import text_links
+from previews import text_files, text_links
 
 MAX_BYTES = 100 * 2**20
 DELIMITERS = "\t;,|"
 SAMPLE_LINES = 500
 
-_MARKS = {  # UTF-32 first, because its mark starts like that of UTF-16.
-    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
-}
 _COMMENT = re.compile(r"\s*\"?(?:#|// |sep=.\"?\s*$)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|www\.", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?://)?(?:[\w.-]+\.[^\W\d][\w-]+\.?|(?:\d+\.){3}\d+)(?:[:/?#]\S*)?")
@@ -71,23 +66,10 @@ def _decoded(data: bytes) -> str:
         raise Unreadable(f"It is larger than {MAX_BYTES // 2**20} MB. Split it.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF", b"{\\rtf")):
         raise Unreadable("It is a workbook, a document or an archive. Save it as CSV or text.")
-    try:
-        text = data.decode(_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    text = data.decode(text_files.encoding_of(data), errors="replace")
     if text.count("\0") > 10 and "://" not in text:
         raise Unreadable("It is not text. Save it as CSV or text.")
     return re.sub("[\0\x1a\ufeff]", "", re.sub("\r+\n|\r", "\n", text))
-
-
-def _encoding(data: bytes) -> str:
-    for marks, encoding in _MARKS.items():
-        if data.startswith(marks):
-            return encoding
-    even, odd = data[:200:2], data[1:200:2]  # ASCII in UTF-16 has a zero in every other byte.
-    if odd.count(0) > len(odd) / 2:
-        return "utf-16-le"
-    return "utf-16-be" if even.count(0) > len(even) / 2 else "utf-8"
 
 
 def _rows(text: str, suffix: str) -> Iterator[Row]:

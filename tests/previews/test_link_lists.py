@@ -54,3 +54,9 @@ PIECES = st.sampled_from(
 def test_any_bytes_give_links_or_a_named_cause(data):
     with suppress(link_lists.Unreadable):
         assert all(link.url.startswith("http") for link in link_lists.read(data).links.values())
+
+
+def test_one_broken_byte_does_not_garble_a_utf8_list():
+    data = "https://a.test/müller\nhttps://b.test/größe\n".encode() + b"# caf\xe9\n"
+    found = [link.url for link in link_lists.read(data).links.values()]
+    assert found == ["https://a.test/m%C3%BCller", "https://b.test/gr%C3%B6%C3%9Fe"]
