@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fetcher.urls import domain_of, host_of
+from fetcher.urls import domain_at
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class LabelledPage:
     @property
     def is_held_out(self) -> bool:
         """True for a third of all sites. Nobody who writes rules may look at their pages."""
-        return hashlib.sha256(domain_of(host_of(self.url)).encode()).digest()[0] % 3 == 0
+        return hashlib.sha256(domain_at(self.url).encode()).digest()[0] % 3 == 0
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

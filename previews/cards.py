@@ -33,6 +33,7 @@ class Terms(NamedTuple):
 
 
 USUAL_TERMS = Terms()
+TAKEDOWN_SECONDS = 2  # In which every process knows of one.
 ONLY_NEW = -1.0  # An age that no card has, so that a watch ends only with the fetch.
 
 
@@ -104,8 +105,12 @@ def consult_table(link: Link, terms: Terms, outdated: Entry | None = None) -> En
 
 def watch(link: Link, entry: Entry | None, max_age: float | None) -> Watch[Entry | None]:
     def is_final(seen: Entry | None) -> bool:
-        if seen is None or not seen.is_busy or blocklist.find(seen.spots):
+        if seen is None or blocklist.find(seen.spots):
             return True
+        if not seen.is_busy:
+            # Pending without a fetch: a takedown ended it, which this process may hear of late.
+            is_just_ended = time.time() - seen.version / 1e6 < TAKEDOWN_SECONDS
+            return not (seen.card.status == entries.PENDING and is_just_ended)
         return seen.suffices(time.time(), max_age)
 
     key = link.key

@@ -1,5 +1,6 @@
 """Finding a card its image: the first of its candidates that gives a usable copy."""
 
+from datetime import timedelta
 from typing import Any
 
 import msgspec
@@ -16,6 +17,9 @@ from previews import lifetimes, publishing
 from previews.models import Card
 from previews.publishing import Fields
 from previews.shapes import CardImage, Picture, Status
+
+# An image can sit in a long or paused queue. After this, healing lets the card go ahead of it.
+PATIENCE = timedelta(seconds=15)
 
 
 def choose(card: Card, page: Page, fields: Fields) -> None:
@@ -69,7 +73,8 @@ def _wait_for(image: Image, card: Card, fields: Fields) -> None:
     waiting = fields | new_lease() | {"awaited_image": image.key, "status": Status.PENDING}
     if card.status == Status.READY:  # It keeps serving, with its old image.
         waiting["status"] = Status.READY
-    if image.is_delayed:
+    is_overdue = timezone.now() - fields.get("checked_at", card.checked_at) > PATIENCE
+    if image.is_delayed or is_overdue:
         waiting |= {"status": Status.READY, "image_may_come": True}
     if not publishing.publish(card, waiting):
         return

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from rest_framework.test import APIClient
 
-from backends import current, embedded
+from backends import current, database, embedded
 from imaging import namings
 from moderation import changes, keys
 from moderation.models import Account, Scope
@@ -22,6 +22,7 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _forget_process_state():
     yield
+    database._last_answer = None  # Or a test that polled would leave it looking silent.
     changes.drop_mirrors()
     namings.forget_known_icons()
     for primitive in (current.cache, current.counters, current.queues):

@@ -6,7 +6,7 @@ import pytest
 from backends import current
 from fetcher import dispatch
 from moderation.models import DomainRule
-from previews import cards, demand, sweeping
+from previews import cards, demand, saving, sweeping
 from previews.models import Card
 from tests.support.asking import age_cards, card_of, preview, refresh, settle
 from tests.support.sites import eventually, image, page
@@ -112,3 +112,16 @@ def test_retry_after_pauses_the_sites_queue(api, site, status):
     assert preview(api, site.url("/next"), wait=0).status_code == 202
     assert current.queues().backlog().waiting == 1
     assert eventually(lambda: dispatch.reap() or site.hits("/next"))
+
+
+def test_a_card_goes_ahead_of_an_image_that_sits_in_a_paused_queue(api, make_site):
+    images = make_site({"*": image()})
+    site = make_site({"/": page("Text", images.url("/a"))})
+    current.queues().pause(images.address, 3)
+    assert eventually(lambda: preview(api, site.url(), wait=0).json()["title"] == "Text")
+    past = datetime.now(UTC) - timedelta(seconds=20)
+    assert eventually(lambda: not current.queues().backlog().running)
+    Card.objects.update(checked_at=past, leased_until=past)
+    saving.heal()
+    assert card_of(api, site.url(), wait=0)["title"] == "Text"
+    assert eventually(lambda: dispatch.reap() or card_of(api, site.url())["image"])

@@ -5,9 +5,11 @@ import threading
 import pytest
 
 from backends import current
+from fetcher.links import parse_link
 from imaging import sweeping as image_sweeping
 from moderation.models import Takedown
-from previews import sweeping
+from previews import cards, sweeping
+from previews.entries import entry_of
 from previews.models import Card
 from tests.support.asking import age_cards, card_of, preview, refresh, settle
 from tests.support.sites import eventually, image, page, redirect
@@ -102,3 +104,12 @@ def test_a_link_that_redirects_to_an_image_does_not_take_it_from_other_cards(api
     take_down(site.url("/short"))
     assert card_of(api, site.url())["image"]["url"] == address
     assert api.get(address).status_code == 200
+
+
+def test_a_waiter_waits_for_the_takedown_that_another_process_has_acted_on(api, site):
+    link = parse_link(site.url())
+    ended = entry_of(Card.new(link))  # Pending, and no longer being fetched.
+    watch = cards.watch(link, ended, None)
+    assert not watch.is_done
+    take_down(site.url())
+    assert watch.is_done
