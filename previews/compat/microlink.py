@@ -64,7 +64,7 @@ class MicrolinkView(CardView):
         summary="Answer as Microlink does",
         tags=["drop-in"],
         parameters=[MicrolinkQuery, END_USER],
-        responses={200: MicrolinkSerializer, **errors(404, 429)},
+        responses={200: MicrolinkSerializer, **errors(429)},
     )
     def get(self, request: Request) -> HttpResponseBase:
         """For Microlink's clients: give them this route as their `endpoint`."""

@@ -105,3 +105,9 @@ def test_schemathesis_finds_nothing():
     options = ("--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1")
     done = fuzz_api.run(*options, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_microlink_route_lists_no_404_as_it_never_gives_one(operations):
+    [microlink] = [each for each in operations if each["operationId"] == "microlink"]
+
+    assert "404" not in microlink["responses"]
