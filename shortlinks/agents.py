@@ -26,6 +26,8 @@ _PREVIEWERS = re.compile(
     r"|snap url preview|kakaotalk-scrap|vkshare|embedly|iframely|linkcardbot|summalybot"
     r"|^whatsapp/|^synapse|^mastodon/|\(mastodon/|^pleroma|^akkoma|^lemmy/"
 )
+# The list of crawlers has these apps for their fetchers, but their own browsers name them too.
+_APPS = re.compile(r"\b(?:slack|whatsapp|mattermost|outlook-ios|outlook-android)/\S*")
 _PLAIN_START = re.compile(r"(?:\^|\\b)?((?:[\w ;/-]|\\\W){3})(?![?*{])")
 
 
@@ -38,6 +40,8 @@ def _classify(header: bytes) -> Agent:
     text = header.decode("latin-1").strip().lower()
     if _PREVIEWERS.search(text):
         return PREVIEWER
+    if "applewebkit/" in text:
+        text = _APPS.sub("", text)
     return BOT if not text or _crawlers.match(text) else PERSON  # Every browser names itself.
 
 

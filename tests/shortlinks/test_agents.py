@@ -31,10 +31,12 @@ def test_visitors_are_told_apart(header, agent):
 
 
 @pytest.mark.parametrize(
-    "app", ["Twitter for iPhone/10", "[Pinterest/iOS]", "Slack/4", "WhatsApp/2"]
+    "app",
+    ["Twitter for iPhone/10", "[Pinterest/iOS]", "Slack/4", "WhatsApp/2", "Outlook-iOS/2.0"],
 )
-def test_an_apps_own_browser_is_not_taken_for_its_crawler(app):
-    assert classify(f"{PHONE} {app}".encode()) is not PREVIEWER
+def test_an_apps_own_browser_counts_as_a_person(app):
+    assert classify(f"{PHONE} {app}".encode()) is PERSON
+    assert classify(f"{PHONE} {app} Googlebot/2.1".encode()) is BOT
 
 
 def test_our_index_agrees_with_the_library_on_every_name_in_its_list():
