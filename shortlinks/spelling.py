@@ -13,7 +13,10 @@ ROUTE_NAMES = frozenset(
 API_ENDINGS = ("/stats", "/qr.svg")
 
 # What sticks to a link in a sentence. No code ends in the first kind; one may in the second.
-STRAY = "./,;:!?*'\"`|\\)]}> \u00a0\u200b’”»›…。、，！？）」"
+STRAY = (
+    "./,;:!?*'\"`|\\)]}>’‘”“»«›‹…–—。、，；：！？）」』】》،؟।"
+    " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u202c\u2060\u2069\ufeff"
+)
 DOUBTFUL = "_-~"
 
 _PART = r"[A-Za-z0-9_~\-\x80-\U0010ffff][A-Za-z0-9_~.\-\x80-\U0010ffff]*(?<!\.)"

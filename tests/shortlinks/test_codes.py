@@ -1,6 +1,7 @@
 import io
 import re
 
+import pytest
 from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,3 +66,14 @@ def test_every_code_that_is_accepted_can_be_visited(text):
     assert spelling.candidates(code)[0] == spelling.candidates(f"{code}).")[0] == code
     assert spelling.without_plus(f"{code}+") == code
     assert not re.search(r"[\s?#%+]", code)
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\u200e", "\u2069.", "“", "«", "—", "】；", "،"])
+def test_line_ends_invisible_marks_and_any_scripts_punctuation_are_ignored(ending):
+    assert spelling.candidates(f"mill{ending}") == ["mill"]
+
+
+def test_no_code_can_end_in_what_is_ignored():
+    for ignored in filter(str.strip, spelling.STRAY):
+        with pytest.raises(Refused):
+            spelling.custom_code(f"mill{ignored}", "go.test")
