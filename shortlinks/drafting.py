@@ -1,8 +1,11 @@
 """From what an owner asks for to a link that is ready to be saved. Raises `Refused`."""
 
+import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
 from typing import TypedDict
+
+from ftfy.fixes import remove_terminal_escapes
 
 from fetcher import urls
 from fetcher.extraction import clean_text
@@ -78,7 +81,9 @@ def target_of(text: str) -> str:
 
 
 def plain(text: str | None, limit: int = MAX_TITLE) -> str:
-    return (clean_text(text, limit) or "") if text else ""
+    if not text:
+        return ""
+    return clean_text(unicodedata.normalize("NFC", remove_terminal_escapes(text)), limit) or ""
 
 
 def tag_text_of(given: Iterable[str]) -> str:

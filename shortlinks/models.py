@@ -1,3 +1,4 @@
+import unicodedata
 from collections.abc import Iterable
 from typing import Self
 
@@ -37,9 +38,10 @@ class ShortLinkQuerySet(models.QuerySet["ShortLink"]):
         )
 
     def tagged(self, tag: str) -> Self:
-        return self.filter(tag_text__icontains=joined_tags([tag]))
+        return self.filter(tag_text__icontains=joined_tags([unicodedata.normalize("NFC", tag)]))
 
     def mentioning(self, text: str) -> Self:
+        text = unicodedata.normalize("NFC", text)
         fields = ("code", "url", "title", "tag_text")
         return self.filter(Q(*((f"{name}__icontains", text) for name in fields), _connector=Q.OR))
 

@@ -23,7 +23,10 @@ CARD = ("title", "description", "image_url")
 ENDED = ("deleted", "disabled", "blocked", "deactivated", "inactive", "expired")
 
 _SHORT_URL = re.compile(r"(?:(?:https?:)?//([^/]+)|([^/]+\.[^/]+)(?=/))?([^?#]*)", re.IGNORECASE)
-_NUMBER = re.compile(r"[\d.,]+(?:E[+-]\d+)?")
+# What a spreadsheet makes of codes such as 007, 1e5, 3-4, dec25, true and -sale.
+_CONVERTED = re.compile(
+    r"-?\d[\d.,/-]*(?:E[+-]\d+)?|\d\d?(?:-|\. ?)[^\W\d]{3,4}|[^\W\d]{3,4}[- ]\d\d|TRUE|FALSE|#.+\?"
+)
 
 
 class Entry(NamedTuple):
@@ -98,8 +101,8 @@ class Layout:
         elif given.get("domain", "").upper() not in ("", "DEFAULT"):
             host = hosts.hostname_in(given["domain"])
         code = given.get("code", "").strip("/")
-        if path and (not code or (_NUMBER.fullmatch(code) and not path.endswith(f"/{code}"))):
-            code = path  # A spreadsheet takes 007 and 1e5 for numbers, but leaves a URL alone.
+        if path and (not code or (_CONVERTED.fullmatch(code) and not path.endswith(f"/{code}"))):
+            code = path  # A spreadsheet leaves a URL alone.
         others = list(map(_split, re.findall(r"[^\s,;|]+", given.get("custom_links", ""))))
         places = [(host, code)] if code or not others else []
         return list(dict.fromkeys([*places, *((other or host, code) for other, code in others)]))

@@ -137,6 +137,36 @@ def test_a_code_that_a_spreadsheet_took_for_a_number_comes_from_its_url(run):
     assert list(table()) == ["007", "1e5"]
 
 
+def test_so_does_a_code_that_it_took_for_a_date_a_truth_value_or_a_formula(run):
+    saved = {"dec25": "25-Dec", "may2024": "May-24", "3-4": "3/4/2025", "1-10": "01. Okt"}
+    saved |= {"true": "TRUE", "-sale": "#NAME?"}
+    rows = (f"{cell},s.test/{code},{TARGET}\n" for code, cell in saved.items())
+
+    run(f"shortCode,shortUrl,longUrl\n{''.join(rows)}corrected,s.test/api,{TARGET}\n")
+
+    assert list(table()) == [*saved, "corrected"]
+
+
+def test_a_tag_or_title_is_found_however_its_accents_are_stored(api, run):
+    run(f"code,url,title,tags\na,{TARGET},Cafe\u0301,e\u0301te\u0301\n")
+
+    for query in ("q=Caf\u00e9", "q=Cafe\u0301", "tag=\u00e9t\u00e9", "tag=e\u0301te\u0301"):
+        assert len(api.get(f"{LINKS}?{query}").json()["results"]) == 1
+
+
+def test_terminal_colours_leave_nothing_in_a_title_or_tag(run):
+    run(f"code,url,title,tags\na,{TARGET},\x1b[1;31mRed\x1b[0m mill,\x1b[32mnew\x1b[m\n")
+
+    assert table("title", "tag_text") == {"a": ("Red mill", "|new|")}
+
+
+def test_the_same_code_on_another_domain_is_another_link(api, run, short_host):
+    make(api, f"{TARGET}/other", code="007", domain=short_host)
+
+    assert "1 created" in run(f"code,url\n007,{TARGET}\n")
+    assert "1 unchanged" in run(f"code,url\n007,{TARGET}\n")
+
+
 def test_each_bad_row_is_named_and_the_others_are_imported(api, run):
     make(api, code="gone")
     api.delete(f"{LINKS}/gone")
