@@ -11,5 +11,5 @@ urlpatterns = [
     path("api/v1/links/<path:code>/qr.svg", api.QRView.as_view(), name="link-qr"),
     path("api/v1/links/<path:code>", api.LinkView.as_view(), name="link"),
     path("shorten", playground.shorten, name="playground-shorten"),
-    re_path(r"^s/(?P<path>.*)\Z", visit, name="visit"),
+    re_path(r"^s/(?P<path>[\s\S]*)\Z", visit, name="visit"),
 ]

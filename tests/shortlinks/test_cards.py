@@ -100,7 +100,8 @@ def test_owners_images_count_against_their_fetch_limit_and_wait_for_room(api, mi
 def test_a_crawler_is_sent_on_when_we_have_nothing_to_show(api, mill):
     make(api, mill.url("/missing"), code="bare")
 
-    assert crawl(api, "/s/bare")["Location"] == mill.url("/missing")
+    for path in ("/s/bare", "/s/bare%0A"):
+        assert crawl(api, path)["Location"] == mill.url("/missing")
 
 
 def test_the_plus_page_shows_where_a_link_leads_on_any_host(api, mill, short_host):
