@@ -5,11 +5,11 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 
 from backends import database, holding
 from backends.asgi import Reply
 from backends.counters import Limit
+from moderation.api.methods import read_only
 from moderation.quotas import RateLimited
 from previews import cards, presenting, snippet
 from previews.shapes import CardData, Status
@@ -23,7 +23,7 @@ WAIT_SECONDS = 3
 FETCHES_PER_MINUTE = 600
 
 
-@require_safe
+@read_only
 def visit(request: HttpRequest, path: str) -> HttpResponseBase:
     domain = hosts.domain_serving(request.headers.get("Host", ""))
     inspected = spelling.without_plus(path)

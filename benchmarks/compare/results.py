@@ -5,6 +5,8 @@ import os
 import platform
 import re
 import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 from benchmarks.compare.rows import ROWS
@@ -40,7 +42,10 @@ def _machine():
 
 
 def _versions():
-    versions = {"Python": platform.python_version()}
+    is_optimised = "--enable-optimizations" in (sysconfig.get_config_var("CONFIG_ARGS") or "")
+    is_packaged = sys.base_prefix == "/usr"  # Distributions optimise without that flag.
+    build = "an optimised" if is_optimised or is_packaged else "an unoptimised"
+    versions = {"Python": f"{platform.python_version()} ({build} build)"}
     for name, (command, option) in PROGRAMS.items():
         done = subprocess.run([program(command), option], capture_output=True, text=True)
         versions[name] = re.search(r"\d+(\.\d+)+", done.stdout + done.stderr)[0]

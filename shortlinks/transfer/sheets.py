@@ -1,6 +1,5 @@
 """A CSV file as a program or a spreadsheet saved it: any encoding, separator or preamble."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from previews import text_files
 from shortlinks.transfer import cells, columns
 
 if TYPE_CHECKING:
@@ -15,15 +15,7 @@ if TYPE_CHECKING:
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-GUESSED_ENCODING = "cp1252"
 
 
 class Unreadable(Exception):
@@ -40,7 +32,7 @@ class Sheet:
     def __init__(self, data: bytes, encoding: str = "") -> None:
         if data.startswith(WORKBOOKS):
             raise Unreadable("This is a workbook or an archive. Save the sheet as CSV.")
-        self.encoding = encoding or _encoding_of(data)
+        self.encoding = encoding or text_files.encoding_of(data)
         text = data.decode(self.encoding, "replace").lstrip("\ufeff").rstrip("\x1a\0")
         self._lines = io.StringIO(text, newline="").readlines()
         self._separator, self._header_line, self.headings = self._find_header()
@@ -101,16 +93,3 @@ class Sheet:
     @staticmethod
     def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> "Reader":
         return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return encoding
-    if data[:200].count(0) > 20:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    # UTF-8 with a few broken bytes is still UTF-8. Other encodings seldom form a valid sequence.
-    text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return "utf-8" if sound >= broken else GUESSED_ENCODING

@@ -9,9 +9,10 @@ from tqdm import tqdm
 from backends import tuning
 from backends.batches import batched
 from backends.commands import ServiceCommand
+from previews.text_files import GUESSED_ENCODING
 from shortlinks.transfer import dates, importing
 from shortlinks.transfer.entries import Layout
-from shortlinks.transfer.sheets import GUESSED_ENCODING, Sheet, Unreadable
+from shortlinks.transfer.sheets import Sheet, Unreadable
 
 
 class Command(ServiceCommand):
