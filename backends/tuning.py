@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import resource
+import sys
 from contextlib import suppress
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From malloc.h.
@@ -35,3 +36,8 @@ def reuse_large_buffers() -> None:
         set_option = ctypes.CDLL(None).mallopt
         set_option(M_MMAP_THRESHOLD, KEPT_BYTES // 2)
         set_option(M_TRIM_THRESHOLD, KEPT_BYTES)
+
+
+def favour_event_loop() -> None:
+    """After each system call, the loop waits this long for a busy Django thread's GIL."""
+    sys.setswitchinterval(0.001)

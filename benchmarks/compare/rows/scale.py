@@ -8,6 +8,7 @@ from benchmarks.compare import client, costs, load, seeds
 from benchmarks.compare.figures import OURS, Figure, Result, Target
 
 SLOWER = 1.5
+CONTROL = "control: a page that reads no card"  # Shows how the machine itself has drifted.
 CARD_LIST = "/admin/previews/card/"
 
 
@@ -22,7 +23,9 @@ def million(bench):
     found = [
         Figure(what, after[what], "ms", {baseline: before[what]}, Target(SLOWER, baseline))
         for what in after
+        if what != CONTROL
     ]
+    found.append(Figure(CONTROL, after[CONTROL], "ms", {baseline: before[CONTROL]}))
     size = ours.row_bytes("previews_card") + ours.row_bytes("imaging_naming")
     return Result(found, {OURS: cost}, {"cards": large, "table_bytes_per_card": size})
 
@@ -41,7 +44,7 @@ def _timings(bench, cards):
 def _admin_timings(bench, cards):
     ours = bench.linkcard
     endpoint = client.Endpoint(ours.endpoint.port, (f"Cookie: {ours.call('sign_in')}",))
-    numbers = random.sample(range(1, cards, 10), bench.size(15, quick=5))
+    numbers = random.sample(range(1, cards, 10), bench.size(60, quick=5))
     searches = {
         "admin search for a link": [seeds.url_of(number) for number in numbers],
         "for a small site": [seeds.host_of(number) for number in numbers],
@@ -57,7 +60,9 @@ def _admin_timings(bench, cards):
         ]
         return load.closed(endpoint, questions, at_once=1).checked().p50_ms
 
-    return {what: median_ms(texts) for what, texts in searches.items()}
+    form = load.Question("/admin/moderation/domainrule/add/", lambda page: b"form" in page.body)
+    control = load.closed(endpoint, [form] * len(numbers), at_once=1).checked().p50_ms
+    return {what: median_ms(texts) for what, texts in searches.items()} | {CONTROL: control}
 
 
 def _database_hits(bench, cards):

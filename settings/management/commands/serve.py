@@ -52,6 +52,7 @@ class Command(ServiceCommand):
         logs.capture_strays()
         tuning.allow_many_connections()
         tuning.favour_throughput()
+        tuning.favour_event_loop()
         db.connections.close_all()  # The workers are forked, and must not share one.
         # Granian's own loader would put the working folder's modules ahead of ours.
         _server(host, port, workers).serve(target_loader=pkgutil.resolve_name)
