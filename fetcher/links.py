@@ -34,7 +34,7 @@ class Link(NamedTuple):
 
 def parse_link(text: str, language: str = "") -> Link:
     """Raises `InvalidURL`."""
-    return link_to(urls.parse_typed(text).href, language)
+    return link_to(urls.typed_address(text), language)
 
 
 def link_to(address: str, language: str = "") -> Link:

@@ -52,7 +52,7 @@ def _checked(encoded: str) -> Report | None:
 
 
 def _check_addresses(addresses: list[str]) -> None:
-    if any(urls.parse(address).href != address for address in addresses):
+    if not all(urls.is_standard(each) or urls.parse(each).href == each for each in addresses):
         raise ValueError("An address is not in its parsed form.")
 
 

@@ -16,6 +16,14 @@ _EDGES = "".join(map(chr, range(0x21))) + "\u00a0\u2009\u200b\u200e\u200f\u202f\
 # The parser's output is regular, and this is cheaper than asking it for each part.
 _PARSED = re.compile(r"https?://(?P<user>[^/@]*@)?(?P<host>\[[^]]*]|[^:/]*)")
 _IPV4 = re.compile(r"[\d.]+")
+# Addresses that the parser would give back unchanged: most are, and it is a fifth of a cache hit.
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_STANDARD = re.compile(
+    rf"https?://(?:(?:(?!xn--)[a-z0-9-]{{1,40}}+\.){{1,5}}[a-z]{{2,20}}+|(?:{_OCTET}\.){{3}}{_OCTET})"
+    r"(?::[1-9]\d{3}|:[1-5]\d{4})?"
+    r"(?:/(?!\.|%2[eE])[\w.,:;=~%+@-]{0,200}+){1,20}+(?:\?[\w.,:;=~%+@&/-]{1,2000}+)?",
+    re.ASCII,
+)
 
 
 class InvalidURL(ValueError):
@@ -53,6 +61,16 @@ def parse_typed(text: str) -> URL:
     if text.startswith("/") and not text.startswith("//"):
         raise InvalidURL("The URL has no host.")
     return _with_likely_scheme(text.removeprefix("//"))
+
+
+def typed_address(text: str) -> str:
+    """The `href` of `parse_typed`."""
+    return text if is_standard(text) else parse_typed(text).href
+
+
+def is_standard(text: str) -> bool:
+    """Whether `text` is surely a fetchable address in its parsed form. False may be wrong."""
+    return _STANDARD.fullmatch(text) is not None
 
 
 def resolve(reference: str, base: str) -> str | None:

@@ -120,7 +120,7 @@ def _parse(query_string: bytes) -> _Query | None:
 def _text(value: bytes) -> str:
     # The general way is slow for each escape, and most links have no others than these.
     value = value.replace(b"+", b" ").replace(b"%2F", b"/").replace(b"%3A", b":")
-    return unquote_to_bytes(value).decode()
+    return (unquote_to_bytes(value) if b"%" in value else value).decode()
 
 
 def _reply(link: links.Link, entry: Entry | None, outcome: str) -> Reply:

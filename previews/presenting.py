@@ -34,7 +34,7 @@ def present(link: Link, entry: Entry | None) -> CardData:
     card = replace(entry.card, sources=entry.card.sources.copy())
     if override := overrides.find(entry.spots):
         override.apply_text(card)
-    if picture := picture_of(entry):
+    if picture := _shown(override, entry):
         card.image = public_image(picture)
         card.sources["image"] = picture.rule
     if card.icon:
@@ -44,7 +44,10 @@ def present(link: Link, entry: Entry | None) -> CardData:
 
 
 def picture_of(entry: Entry) -> Picture | None:
-    override = overrides.find(entry.spots)
+    return _shown(overrides.find(entry.spots), entry)
+
+
+def _shown(override: overrides.Correction | None, entry: Entry) -> Picture | None:
     picture = (override and override.picture) or entry.picture
     return None if picture is None or blocklist.find(picture.spots) else picture
 

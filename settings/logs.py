@@ -66,7 +66,7 @@ class Formatter(logging.Formatter):
         return f"{frames}{name}: {error}" if self._show_urls or is_harmless else frames + name
 
     def _scrubbed(self, value: Any) -> Any:
-        if not isinstance(value, str):
+        if not isinstance(value, str) or not ("://" in value or "lc_" in value):
             return value
         value = _CREDENTIALS.sub("", _KEY.sub("lc_…", value))
         return value if self._show_urls else _PATH.sub(r"\1", value)

@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fetcher import urls
@@ -88,3 +88,26 @@ def test_any_text_is_refused_or_gives_an_ascii_address_that_parses_to_itself(sta
 def test_a_host_with_an_empty_label_is_refused(host):
     with pytest.raises(urls.InvalidURL, match="dot too many"):
         urls.parse(f"http://{host}/")
+
+
+@settings(max_examples=600)
+@given(st.from_regex(urls._STANDARD, fullmatch=True))
+def test_the_parser_leaves_a_standard_address_unchanged(address):
+    assert urls.parse_typed(address).href == address
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "a.test:443/",
+        "a.test",
+        "A.test/",
+        "a.test/x/../y",
+        "a.test/%2e/",
+        "010.0.0.1/",
+        "a.0x1/",
+        "a.test/\n",
+    ],
+)
+def test_what_the_parser_would_change_is_not_standard(rest):
+    assert not urls.is_standard(f"https://{rest}")
