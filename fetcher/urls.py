@@ -18,10 +18,10 @@ _PARSED = re.compile(r"https?://(?P<user>[^/@]*@)?(?P<host>\[[^]]*]|[^:/]*)")
 _IPV4 = re.compile(r"[\d.]+")
 # Addresses that the parser would give back unchanged: most are, and it is a fifth of a cache hit.
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-_STANDARD = re.compile(
-    rf"https?://(?:(?:(?!xn--)[a-z0-9-]{{1,40}}+\.){{1,5}}[a-z]{{2,20}}+|(?:{_OCTET}\.){{3}}{_OCTET})"
-    r"(?::[1-9]\d{3}|:[1-5]\d{4})?"
-    r"(?:/(?!\.|%2[eE])[\w.,:;=~%+@-]{0,200}+){1,20}+(?:\?[\w.,:;=~%+@&/-]{1,2000}+)?",
+_NAME = r"(?:(?!xn--)[a-z0-9-]{1,40}+\.){1,5}[a-z]{2,20}+"
+STANDARD = re.compile(  # Its groups are the origin, the host, the path and the query.
+    rf"(https?://({_NAME}|(?:{_OCTET}\.){{3}}{_OCTET})(?::[1-9]\d{{3}}|:[1-5]\d{{4}})?)"
+    r"((?:/(?!\.|%2[eE])[\w.,:;=~%+@-]{0,200}+){1,20}+)(\?[\w.,:;=~%+@&/-]{1,2000}+)?",
     re.ASCII,
 )
 
@@ -70,7 +70,7 @@ def typed_address(text: str) -> str:
 
 def is_standard(text: str) -> bool:
     """Whether `text` is surely a fetchable address in its parsed form. False may be wrong."""
-    return _STANDARD.fullmatch(text) is not None
+    return STANDARD.fullmatch(text) is not None
 
 
 def resolve(reference: str, base: str) -> str | None:

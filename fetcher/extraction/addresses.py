@@ -5,15 +5,10 @@ from typing import NamedTuple
 
 from ada_url import URL
 
-from fetcher.urls import is_ip_address, resolve
+from fetcher.urls import STANDARD, is_ip_address, resolve
 
 _NO_BASE = "about:blank"
 _HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
-_STANDARD = re.compile(
-    r"(https?://((?:(?!xn--)[a-z0-9-]{1,40}+\.){1,5}[a-z]{2,20}+))"
-    r"((?:/(?!\.|%2[eE])[\w.,:;=~%+@-]{0,200}+){1,20}+)(\?[\w.,:;=~%+@&/-]{1,2000}+)?",
-    re.ASCII,
-)
 
 
 class Address(NamedTuple):
@@ -32,7 +27,7 @@ class Address(NamedTuple):
 
 
 def parts_of(url: str) -> Address:
-    if standard := _STANDARD.fullmatch(url):
+    if standard := STANDARD.fullmatch(url):
         return Address(*standard.groups(""))
     parsed = URL(url)
     return Address(parsed.origin, parsed.hostname, parsed.pathname, parsed.search)
@@ -42,9 +37,9 @@ def web_address(reference: str | None, base: str = _NO_BASE) -> str | None:
     if not reference or "\0" in reference:
         return None
     address = reference
-    if reference[0] == "/" and reference[1:2] != "/" and (standard := _STANDARD.fullmatch(base)):
+    if reference[0] == "/" and reference[1:2] != "/" and (standard := STANDARD.fullmatch(base)):
         address = standard[1] + reference
-    return address if _STANDARD.fullmatch(address) else resolve(reference, base)
+    return address if STANDARD.fullmatch(address) else resolve(reference, base)
 
 
 def player_address(reference: str | None, base: str = _NO_BASE) -> str | None:

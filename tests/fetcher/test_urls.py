@@ -91,7 +91,7 @@ def test_a_host_with_an_empty_label_is_refused(host):
 
 
 @settings(max_examples=600)
-@given(st.from_regex(urls._STANDARD, fullmatch=True))
+@given(st.from_regex(urls.STANDARD, fullmatch=True))
 def test_the_parser_leaves_a_standard_address_unchanged(address):
     assert urls.parse_typed(address).href == address
 
