@@ -23,11 +23,11 @@ class Correction(NamedTuple):
     description: str
     picture: Picture | None
 
-    def apply_text(self, card: CardData) -> None:
+    def apply_text(self, card: CardData, rule: str = RULE) -> None:
         if self.title:
-            card.title, card.sources["title"] = self.title, RULE
+            card.title, card.sources["title"] = self.title, rule
         if self.description:
-            card.description, card.sources["description"] = self.description, RULE
+            card.description, card.sources["description"] = self.description, rule
         if self.title and card.status == Status.PLAIN:
             card.status, card.reason, card.retryable = Status.READY.value, None, False
 

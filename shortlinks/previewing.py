@@ -10,6 +10,7 @@ from fetcher.links import Link, link_to
 from moderation import blocklist
 from previews import entries, presenting
 from previews.aliases import Alias
+from previews.overrides import Correction
 from previews.shapes import CardData, Status
 from shortlinks import hosts, spelling
 from shortlinks.own_cards import RULE
@@ -45,14 +46,9 @@ def target_of(route: Route, query: bytes, language: str = "") -> Link:
 def dressed(card: CardData, own: OwnCard | None) -> CardData:
     if own is None or card.status == Status.REMOVED:
         return card
-    if own.title:
-        card.title, card.sources["title"] = own.title, RULE
-    if own.description:
-        card.description, card.sources["description"] = own.description, RULE
+    Correction(own.title, own.description, own.picture).apply_text(card, RULE)
     if own.picture and not blocklist.find(own.picture.spots):
         card.image, card.sources["image"] = presenting.public_image(own.picture), RULE
-    if own.title and card.status == Status.PLAIN:
-        card.status, card.reason, card.retryable = Status.READY.value, None, False
     return card
 
 
