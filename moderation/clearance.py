@@ -45,11 +45,11 @@ def is_taken_down(order: Order) -> bool:
 
 def last_findings(report: Report | None, address: str) -> Findings:
     """What to save for a fetch of `address` that goes no further."""
-    if report is None:
-        return Findings(visited=[address], failure=Failure.UNREADABLE)
-    if report.findings or report.onward is None:
-        return report.findings or last_findings(None, address)
-    return _stopped(report.onward)
+    if report and report.findings:
+        return report.findings
+    if report and report.onward:
+        return _stopped(report.onward)
+    return Findings(visited=[address], failure=Failure.UNREADABLE)
 
 
 def _stopped(journey: Journey) -> Findings:

@@ -81,10 +81,11 @@ def refresh(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
         return Answer(link, watch(link, None, None), adjust)
     card = Card.find(link.key) or Card.new(link)
     quotas.charge(terms.limits, new_token())
-    terms = terms._replace(limits=())
-    entry: Entry | None = entries.entry_of(card)
-    if not (card.lease or blocklist.find(card.spots)):
-        entry = _start(card, link, terms, forced_at=timezone.now(), validators=None)
+    if card.lease or blocklist.find(card.spots):
+        entry: Entry | None = entries.entry_of(card)
+    else:
+        paid = terms._replace(limits=())
+        entry = _start(card, link, paid, forced_at=timezone.now(), validators=None)
     return Answer(link, watch(link, entry, ONLY_NEW), adjust)
 
 
