@@ -1,6 +1,7 @@
 """The `linkcard` program."""
 
 import atexit
+import io
 import os
 import shutil
 import sys
@@ -10,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 
 def main() -> None:
+    _outgrow_ascii()
     arguments = sys.argv[1:]
     module = "settings.isolated" if _is_isolated(arguments) else "settings.trusted"
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", module)
@@ -34,6 +36,12 @@ def _share_metrics_between_workers() -> None:
     """The library reads this variable when it is imported."""
     folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="linkcard-metrics-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
+
+
+def _outgrow_ascii() -> None:
+    """A bare locale, as under cron, would make the first accent in a card a crash."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding == "ascii":
+        sys.stdout.reconfigure(encoding="utf-8")
 
 
 def _is_isolated(arguments: list[str]) -> bool:

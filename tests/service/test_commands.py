@@ -83,3 +83,11 @@ def test_an_isolated_worker_warns_about_secrets(empty):
     done = empty.run("worker", "fetch", env={"SECRET_KEY": "s"}, check=False)
     assert "should not be given SECRET_KEY" in done.stderr
     assert not any(empty.folder.iterdir())
+
+
+def test_an_ascii_locale_still_gets_accents(empty, tmp_path):
+    saved = tmp_path / "page.html"
+    saved.write_text(page("Mühle")["body"], "utf-8")
+    bare = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = empty.run("extract", saved, "--url", "https://example.test/x", env=bare)
+    assert json.loads(done.stdout)["title"] == "Mühle"
