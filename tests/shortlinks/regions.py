@@ -32,10 +32,17 @@ class Home(Stack):
         return self
 
     def seed(self, prefix, count):
+        """Links whose codes, once cached, stay so.
+
+        They are renamed in the table, because a custom code is announced, and each process would
+        drop it from the cache whenever its next poll came.
+        """
         codes = [f"{prefix}{number}" for number in range(count)]
         for start in range(0, count, 1000):
-            wanted = [{"code": code, "url": target_of(code)} for code in codes[start:][:1000]]
+            wanted = [{"url": target_of(code)} for code in codes[start:][:1000]]
             assert self.post("/api/v1/links/bulk", wanted).status_code == 201
+        query = "UPDATE shortlinks_shortlink SET code = substr(url, %s) WHERE starts_with(url, %s)"
+        self.sql(query, len(target_of("")) + 1, target_of(prefix))
         return codes
 
     def clicks(self, prefix=""):

@@ -78,7 +78,6 @@ def test_many_tries_at_once_with_one_idempotency_key_make_one_link(home):
 def test_a_viral_link_is_read_from_the_cache_about_once_a_second_by_each_process(home):
     [code] = home.seed("viral", 1)
     home.cache_uses(code)
-    time.sleep(1)  # Until every process has heard of the new code, and dropped it once.
     send(home, [code])
     before = home.cache_uses(code)
 
@@ -90,13 +89,26 @@ def test_a_viral_link_is_read_from_the_cache_about_once_a_second_by_each_process
 def test_known_and_unknown_codes_are_answered_from_the_cache_without_the_table(home):
     [code] = home.seed("cached", 1)
     cache = home.parts["cache"].client()
+    codes = (code, "nobody")
 
     def statuses(base):
-        return [visit(home, f"/s/{c}", base=base, timeout=10).status_code for c in (code, "nobody")]
+        return [visit(home, f"/s/{each}", base=base).status_code for each in codes]
 
-    assert eventually(lambda: statuses(home.base) and cache.strlen(f"link:/{code}") > 16)
+    def are_cached():
+        return statuses(home.base) and all(cache.strlen(f"link:/{each}") > 16 for each in codes)
+
+    assert eventually(are_cached)
     with home.locked(LINK_TABLE):
         assert statuses(home.bases[1]) == [302, 404]
+
+
+def test_a_code_that_is_cached_as_unknown_works_in_every_process_once_it_is_made(home):
+    def statuses():
+        return {visit(home, "/s/awaited", base=base).status_code for base in home.bases}
+
+    assert statuses() == {404}
+    make(home, code="awaited")
+    assert eventually(lambda: statuses() == {302})
 
 
 def test_with_the_counter_frozen_or_slow_links_are_served_and_made_and_counts_catch_up(home):
@@ -157,7 +169,6 @@ def test_with_the_database_gone_cached_links_are_served_and_their_clicks_wait(ho
         served.update(send(home, codes).served)
         return all(cache.strlen(f"link:/{code}") > 16 for code in codes)
 
-    time.sleep(1)  # Until every process has heard of the new codes, and dropped them once.
     assert eventually(are_cached)
     home.parts["postgres"].stop()
     try:
