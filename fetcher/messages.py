@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from fetcher.exclusions import Exclusions
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
 from fetcher.rendition import Rendition
@@ -73,6 +74,7 @@ class Order(Struct, kw_only=True, omit_defaults=True):
     obey_robots: bool = False
     report_every_hop: bool = False  # Staff have decided something about parts of this domain.
     may_render: bool = False
+    exclusions: Exclusions | None = None  # For a browser, which cannot report each request.
 
 
 class Report(Struct, kw_only=True, omit_defaults=True):

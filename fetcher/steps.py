@@ -116,8 +116,11 @@ def _render(order: Order, so_far: Findings) -> Report:
     headers = {"User-Agent": order.user_agent}
     if order.language:
         headers["Accept-Language"] = order.language
+    may_request = order.exclusions.allow if order.exclusions else None
     try:
-        url, html = headless.render_page(walk.url, headers=headers, seconds=RENDER_SECONDS)
+        url, html = headless.render_page(
+            walk.url, headers=headers, seconds=RENDER_SECONDS, may_request=may_request
+        )
         if url.partition("#")[0] != walk.url:
             walk.follow(url)
         reading = pages.read(walk, client.Body(html, None), "text/html; charset=utf-8")

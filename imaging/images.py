@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from backends.waiting import Watch
 from fetcher.links import digest
 from fetcher.messages import Findings
+from fetcher.spots import spots_of
 from imaging import saving
 from imaging.models import Image, Purpose
-from moderation.spots import spots_of
 
 COPY_LIFETIME = timedelta(hours=24)
 ICON_LIFETIME = timedelta(days=7)

@@ -7,10 +7,10 @@ from cachetools import TTLCache
 
 from fetcher import urls
 from fetcher.links import digest
+from fetcher.spots import host_in
 from imaging import images
 from imaging.models import Image, Naming, Purpose, next_sweep
 from moderation import blocklist
-from moderation.spots import host_in
 
 MAX_NAMINGS_CHECKED = 1000
 

@@ -14,10 +14,10 @@ from backends.queues import Priority
 from fetcher.failures import Failure
 from fetcher.messages import Findings, Journey, Report, Ticket
 from fetcher.rendition import Rendition
+from fetcher.spots import spots_of
 from imaging import pipeline, storage
 from imaging.models import Image, Purpose, next_sweep
 from moderation import blocklist, clearance
-from moderation.spots import spots_of
 
 # Sent with `image` when it has arrived, has failed, or is delayed.
 settled = Signal()

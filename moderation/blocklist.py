@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from fetcher import urls
+from fetcher.exclusions import Exclusions
+from fetcher.spots import host_in, spot_of
 from moderation.changes import Mirror
 from moderation.models import Reach, Takedown
-from moderation.spots import host_in, spot_of
 
 
 class Block(NamedTuple):
@@ -45,6 +46,11 @@ class Blocklist:
                     yield block
             for name in urls.host_and_parents(host):
                 yield from self._hosts.get(name, ())
+
+    @functools.cached_property
+    def exclusions(self) -> Exclusions:
+        prefixes = [prefix for found in self._prefixes.values() for prefix, _ in found]
+        return Exclusions.of(self._hosts, self._spots, prefixes)
 
     def _may_concern(self, authority: str) -> bool:
         return not self._named_hosts.isdisjoint(urls.host_and_parents(host_in(authority)))

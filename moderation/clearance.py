@@ -11,8 +11,8 @@ from backends.queues import Priority, QueueFull
 from fetcher import dispatch, urls
 from fetcher.failures import Failure
 from fetcher.messages import Findings, Journey, Order, Report, Ticket, Validators
+from fetcher.spots import spots_of
 from moderation import blocklist, rules
-from moderation.spots import spots_of
 
 HEADLESS_QUEUE = "headless"
 
@@ -71,6 +71,7 @@ def _submit(row: LeasedRow, errand: Errand) -> None:
         obey_robots=policy.obey_robots,
         report_every_hop=domain in blocklist.current().domains or rules.differ_within(domain),
         may_render=policy.headless,
+        exclusions=blocklist.current().exclusions if is_render else None,
     )
     ticket = Ticket(row.key, row.lease, domain, tracing.request_id.get())
     celery_queue = HEADLESS_QUEUE if is_render else policy.celery_queue

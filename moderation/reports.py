@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from backends.counters import Limit
 from backends.leases import new_token
 from fetcher.links import digest
+from fetcher.spots import spots_of
 from moderation import audit, quotas, targets
 from moderation.models import Account, Action, Report
-from moderation.spots import spots_of
 from moderation.targets import Target
 
 PER_MINUTE = 120

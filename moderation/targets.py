@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from fetcher import links, urls
+from fetcher.spots import spot_of
 from fetcher.urls import InvalidURL
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Reach, Takedown
-from moderation.spots import spot_of
 
 # Mail programs and chats wrap a link; security teams write hxxp://example[.]org.
 _WRAPPED = re.compile(r"""<(.+)>|"(.+)"|'(.+)'|“(.+)”|`(.+)`|\((.+)\)""")

@@ -11,9 +11,9 @@ from backends.queues import Priority
 from fetcher import urls
 from fetcher.failures import Failure
 from fetcher.links import Link
+from fetcher.spots import spots_of
 from moderation import blocklist
 from moderation.api.problems import Problem
-from moderation.spots import spots_of
 from previews.cards import Answer, Terms
 from previews.models import Card
 

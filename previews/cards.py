@@ -14,9 +14,9 @@ from backends.leases import new_token
 from backends.queues import Priority
 from backends.waiting import Watch
 from fetcher.links import Link
+from fetcher.spots import spots_of
 from imaging import namings
 from moderation import blocklist, quotas
-from moderation.spots import spots_of
 from previews import aliases, demand, entries, presenting, publishing, saving
 from previews.entries import Entry
 from previews.models import Card

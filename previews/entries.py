@@ -10,9 +10,9 @@ from backends import current
 from fetcher import extraction
 from fetcher.extraction.page import Page
 from fetcher.failures import may_pass
+from fetcher.spots import spots_of
 from imaging import images
 from imaging.models import Purpose, path_of
-from moderation.spots import spots_of
 from previews import lifetimes
 from previews.models import Card
 from previews.shapes import CardData, CardIcon, Picture, Status

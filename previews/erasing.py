@@ -8,12 +8,12 @@ from django.db.models import Q
 from django.dispatch import Signal
 
 from backends.batches import batched
+from fetcher.spots import spots_of
 from imaging import images, purging, sweeping
 from imaging import selection as image_selection
 from imaging.models import Image, Naming, Purpose
 from moderation import audit
 from moderation.models import Change, Report, Takedown
-from moderation.spots import spots_of
 from moderation.targets import Target, matcher, mentioning
 from previews import entries, health, selection
 from previews.models import Card, Override

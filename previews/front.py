@@ -13,9 +13,9 @@ from backends.outages import Unavailable
 from backends.threads import SharedQueries
 from backends.waiting import waiters
 from fetcher import links
+from fetcher.spots import spots_of
 from moderation import blocklist, changes, keys, quotas
 from moderation.models import Takedown
-from moderation.spots import spots_of
 from previews import aliases, cards, demand, entries, presenting, publishing
 from previews.api.queries import DEFAULT_WAIT, MAX_WAIT
 from previews.api.views import RETRY_SECONDS

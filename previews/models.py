@@ -9,8 +9,8 @@ from fetcher import urls
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, Page
 from fetcher.failures import Failure
 from fetcher.links import Link
+from fetcher.spots import spots_of
 from moderation.models.changes import Mirrored
-from moderation.spots import spots_of
 from previews.shapes import Picture, Status
 
 

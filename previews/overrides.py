@@ -8,9 +8,9 @@ from fetcher.extraction import clean_text
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, ImageCandidate
 from fetcher.failures import Failure
 from fetcher.links import Link, digest
+from fetcher.spots import spot_of, spots_of
 from imaging import images, namings
 from moderation.changes import Mirror
-from moderation.spots import spot_of, spots_of
 from previews import pictures
 from previews.models import Override
 from previews.shapes import CardData, Picture, Status

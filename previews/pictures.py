@@ -9,10 +9,10 @@ from django.utils import timezone
 from backends.leases import new_lease
 from fetcher.extraction.page import ImageCandidate, Page
 from fetcher.failures import may_pass
+from fetcher.spots import spots_of
 from imaging import images, namings
 from imaging.models import Image, Purpose
 from moderation import blocklist
-from moderation.spots import spots_of
 from previews import lifetimes, publishing
 from previews.models import Card
 from previews.publishing import Fields

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from fetcher.extraction.page import Page
 from fetcher.links import Link
+from fetcher.spots import spots_of
 from moderation import blocklist
-from moderation.spots import spots_of
 from previews import entries, overrides
 from previews.entries import Entry
 from previews.models import Card

@@ -9,10 +9,10 @@ from fetcher import urls
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
 from fetcher.messages import Findings, Journey, Report, Ticket, Validators
+from fetcher.spots import spot_of, spots_of
 from imaging import images, namings
 from imaging.models import Image
 from moderation import blocklist, clearance
-from moderation.spots import spot_of, spots_of
 from previews import lifetimes, pictures, publishing
 from previews.entries import entry_of
 from previews.models import Card

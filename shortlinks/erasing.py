@@ -5,8 +5,8 @@ from typing import Any
 from ada_url import URL
 
 from backends.batches import batched
+from fetcher.spots import spots_of
 from moderation.models import Reach
-from moderation.spots import spots_of
 from moderation.targets import Target, matcher, mentioning
 from shortlinks import hosts, links, targets
 from shortlinks.models import ShortLink

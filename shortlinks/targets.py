@@ -7,9 +7,9 @@ from urllib.parse import quote
 from ada_url import URL
 
 from fetcher import urls
+from fetcher.spots import spot_of
 from fetcher.urls import MAX_URL_LENGTH, InvalidURL
 from moderation import blocklist
-from moderation.spots import spot_of
 from shortlinks import hosts
 
 _EDGES = string.whitespace + "\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"

@@ -11,9 +11,9 @@ from backends.batches import batched
 from backends.cache import next_version
 from benchmarks.compare import seeds
 from fetcher import links
+from fetcher.spots import spot_of
 from imaging.models import Image, Naming
 from moderation.models import Reach, Takedown
-from moderation.spots import spot_of
 from previews import cards, entries, saving, sweeping
 from previews.models import Card
 from shortlinks.hosts import MAIN

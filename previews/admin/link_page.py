@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from fetcher import links, urls
 from fetcher.links import Link
+from fetcher.spots import spots_of
 from imaging import addresses
 from imaging.admin import copy_address
 from moderation import blocklist, reports, takedowns, targets
 from moderation.admin import pages
 from moderation.api.problems import Problem
 from moderation.models import AuditEntry, DomainRule
-from moderation.spots import spots_of
 from previews import aliases, entries, overrides, presenting, selection, snippet, text_links
 from previews.admin import wording
 from previews.models import Card, Override

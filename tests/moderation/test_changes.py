@@ -1,9 +1,9 @@
 import pytest
 
+from fetcher.spots import spots_of
 from moderation import changes, rules
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Change, DomainRule
-from moderation.spots import spots_of
 
 
 def test_a_row_that_commits_after_a_later_one_is_still_heard_once(db):
@@ -42,3 +42,4 @@ def test_the_narrowest_rule_has_the_last_word(db):
 def test_what_a_takedown_covers(reach, target, address, is_blocked):
     blocks = Blocklist([Block(1, reach, target, "other")])
     assert bool(blocks.find(spots_of(address))) == is_blocked
+    assert blocks.exclusions.allow(address) != is_blocked

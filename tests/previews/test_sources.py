@@ -8,7 +8,7 @@ from fetcher.links import parse_link
 from moderation.models import DomainRule, Takedown
 from previews import overrides
 from tests.support.asking import age_cards, card_of, refresh
-from tests.support.sites import eventually, image, page
+from tests.support.sites import eventually, image, page, redirect
 
 PLAYER = '<iframe src="https://player.test/41" width="640" height="360"></iframe>'
 ANSWER = {"version": "1.0", "type": "video", "title": "Otters", "html": PLAYER}
@@ -126,3 +126,20 @@ def test_only_an_empty_shell_goes_to_the_browser_and_only_within_the_budget(api,
     assert card_of(api, site.url("/static"))["title"] == "Static"
     assert card_of(api, site.url("/shell"))["title"] == "Set by script"
     assert card_of(api, site.url("/over-budget"))["reason"] == "no_metadata"
+
+
+def test_the_browser_asks_nothing_of_what_is_taken_down(api, make_site, settings):
+    settings.LINKCARD_HEADLESS = True
+    banned, mixed = make_site(), make_site()
+    sources = [banned.url("/a.js"), mixed.url("/bad/a.js"), "/moved.js", mixed.url("/good.js")]
+    scripts = "".join(f'<script src="{source}"></script>' for source in sources)
+    site = make_site({"/": page(None, body=scripts), "/moved.js": redirect(banned.url("/b.js"))})
+    mixed.routes["/good.js"] = {
+        "headers": {"Content-Type": "text/javascript"},
+        "body": "document.title = 'Set by script'",
+    }
+    Takedown.objects.create(reach="domain", target=banned.address, note="Test")
+    Takedown.objects.create(reach="prefix", target=mixed.url("/bad/"), note="Test")
+
+    assert card_of(api, site.url())["title"] == "Set by script"
+    assert (banned.requests, [request.path for request in mixed.requests]) == ([], ["/good.js"])

@@ -2,9 +2,9 @@ from typing import Any
 
 from fetcher import links
 from fetcher.links import Link
+from fetcher.spots import spots_of
 from moderation import audit, targets
 from moderation.models import Action, Reach
-from moderation.spots import spots_of
 from moderation.targets import Target
 from previews import cards, selection
 from previews.management.support import TargetCommand, counted, fetch_all

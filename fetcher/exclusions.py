@@ -1,0 +1,36 @@
+"""The takedowns as hashes, so that an isolated worker can obey them without being given a list."""
+
+from collections.abc import Collection, Iterable
+from typing import Self
+
+from msgspec import Struct
+
+from fetcher import links, urls
+from fetcher.spots import host_in, spot_of
+
+MARK_LENGTH = 16
+
+
+class Exclusions(Struct, frozen=True, array_like=True):
+    marks: frozenset[str] = frozenset()
+    prefix_lengths: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, hosts: Iterable[str], spots: Iterable[str], prefixes: Collection[str]) -> Self:
+        return cls(_marks(hosts, spots, prefixes), frozenset(map(len, prefixes)))
+
+    def allow(self, url: str) -> bool:
+        address = urls.resolve(url, url)
+        if address is None:
+            return False
+        spot = spot_of(address)
+        hosts = urls.host_and_parents(host_in(spot))
+        prefixes = [spot[:length] for length in self.prefix_lengths]
+        return self.marks.isdisjoint(_marks(hosts, [spot], prefixes))
+
+
+def _marks(hosts: Iterable[str], spots: Iterable[str], prefixes: Iterable[str]) -> frozenset[str]:
+    kinds = {"host": hosts, "spot": spots, "prefix": prefixes}
+    return frozenset(
+        links.digest(f"{kind} {text}")[:MARK_LENGTH] for kind in kinds for text in kinds[kind]
+    )
