@@ -23,6 +23,7 @@ GAP_SECONDS = 600  # How long a skipped id may still turn out to be a slow trans
 MAX_GAPS = 500
 REPLAY = timedelta(minutes=10)  # A new process may find a cache that nobody was minding.
 RETENTION = timedelta(days=1)
+SWEEP_BATCH = 5000
 
 Listener = Callable[[set[str]], object]
 
@@ -116,8 +117,10 @@ def drop_mirrors() -> None:
         mirror.drop()
 
 
-def sweep() -> None:
-    Change.objects.filter(made_at__lt=timezone.now() - RETENTION).delete()
+def sweep(batch: int = SWEEP_BATCH) -> int:
+    """Returns how many rows went."""
+    outdated = Change.objects.filter(made_at__lt=timezone.now() - RETENTION)
+    return Change.objects.filter(pk__in=outdated.values("pk")[:batch]).delete()[0]
 
 
 @receiver(committed)

@@ -6,7 +6,7 @@ from moderation import changes, sweeping
 
 @shared_task(name="sweep_changes", base=TrustedTask)
 def sweep_changes() -> None:
-    changes.sweep()
+    drain(changes.sweep)
 
 
 @shared_task(name="sweep_moderation", base=TrustedTask)

@@ -4,8 +4,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from moderation import sweeping, tasks
-from moderation.models import Report, Takedown, TakedownEvent
+from moderation import changes, sweeping, tasks
+from moderation.models import Change, Report, Takedown, TakedownEvent
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -56,3 +56,11 @@ def test_beat_clears_expired_sign_ins(settings):
     assert tasks.sweep_moderation.name in settings.CELERY_BEAT_SCHEDULE
     tasks.sweep_moderation.run()
     assert Session.objects.get().session_key == "valid"
+
+
+def test_old_changes_go_in_batches():
+    Change.announce("test", "a", "b", "c")
+    Change.objects.update(made_at=ago(2))
+    Change.announce("test", "recent")
+    assert [changes.sweep(batch=2) for _ in range(3)] == [2, 1, 0]
+    assert Change.objects.get().subject == "recent"
