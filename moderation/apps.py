@@ -6,10 +6,11 @@ class ModerationConfig(AppConfig):
     name = "moderation"
 
     def ready(self) -> None:
-        from backends import background
+        from backends import background, lookups
         from fetcher import dispatch
         from moderation import changes, clearance, support_group
 
+        lookups.register()
         background.register(changes.following)
         dispatch.register_veto(clearance.is_taken_down)
         post_migrate.connect(support_group.ensure, sender=self)

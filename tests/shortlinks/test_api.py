@@ -207,3 +207,17 @@ def test_a_takedown_stops_links_and_refuses_new_ones_until_it_is_lifted(api):
 
     api.delete(f"/api/v1/takedowns/{takedown['id']}")
     assert visit(api, "/s/fair").status_code == 302
+
+
+def test_a_search_ignores_case_in_any_alphabet(stack):
+    key = stack.create_key("searching", "--scopes", "links")
+    for title in ("Äpfel (1+1) ΟΔΟΣ Straße", "Apfel 11"):
+        wanted = {"url": TARGET, "title": title, "tags": [title[:5]]}
+        assert stack.post(LINKS, wanted, key=key).status_code == 201
+
+    def count(**query):
+        return len(stack.get(LINKS, params=query, key=key).json()["results"])
+
+    assert [count(tag="äPFEL"), count(tag="äpf"), count(q="ä.fel"), count(q="ä\\[")] == [1, 0, 0, 0]
+    assert count(q="äpfel (1+1)") == count(q="οδος") == count(q="STRAßE") == 1
+    assert count(q="".join(map(chr, range(0x400, 0x4C0)))) == 0
