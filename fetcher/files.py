@@ -45,8 +45,7 @@ def describe(
         try:
             findings.rendition = _picture(walk, response, "card")
         except FetchError as error:
-            warning = extraction.clean_text(f"The file gave no picture: {error}", MAX_TITLE)
-            page.warnings = [*page.warnings, warning or ""]
+            page.warn(f"The file gave no picture: {error}")
             if may_pass(error.failure, response.status):
                 findings.validators = None  # Else a 304 would keep it without a picture.
             else:

@@ -21,7 +21,7 @@ VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "text/plai
 
 
 def visit(walk: Walk) -> tuple[Findings, Reading | None]:
-    """Follows redirects and meta refreshes. Raises `FetchError` or `Handover`."""
+    """Follows redirects and immediate refreshes. Raises `FetchError` or `Handover`."""
     while True:
         with walk.open(ACCEPT) as response:
             if not 200 <= response.status < 300:
@@ -30,7 +30,8 @@ def visit(walk: Walk) -> tuple[Findings, Reading | None]:
             if not extraction.is_page(media_type):
                 return files.describe(walk, response, media_type, _validators(walk, response)), None
             body = response.read(MAX_PAGE_BYTES)
-        reading = read(walk, body, response.headers.get("content-type", ""))
+        headers = response.headers
+        reading = read(walk, body, headers.get("content-type", ""), headers.get("refresh", ""))
         if reading.refresh_url in (None, walk.url):
             findings = findings_of(walk, reading, body.cut_by)
             if body.cut_by in (None, Failure.TOO_LARGE):  # Else a 304 would keep half a page.
@@ -39,8 +40,8 @@ def visit(walk: Walk) -> tuple[Findings, Reading | None]:
         walk.follow(reading.refresh_url or "")
 
 
-def read(walk: Walk, body: client.Body, content_type: str) -> Reading:
-    arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER)
+def read(walk: Walk, body: client.Body, content_type: str, refresh_header: str = "") -> Reading:
+    arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER, refresh_header)
     seconds = 2 if settings.LINKCARD_PARSER == "lexbor" else 8
     return sandbox.run(extraction.read_page, *arguments, domain=walk.domain, seconds=seconds)
 
@@ -48,8 +49,7 @@ def read(walk: Walk, body: client.Body, content_type: str) -> Reading:
 def findings_of(walk: Walk, reading: Reading, cut_by: Failure | None = None) -> Findings:
     failure = reading.failure
     if cut_by:
-        warning = f"Only the start of the page was read ({cut_by.value})."
-        reading.page.warnings = [warning, *reading.page.warnings[:19]]
+        reading.page.warn(f"Only the start of the page was read ({cut_by.value}).")
         if failure == Failure.NO_METADATA and cut_by != Failure.TOO_LARGE:
             failure = cut_by
     return walk.findings(page=reading.page, failure=failure, http_status=200)

@@ -132,6 +132,6 @@ def _render(order: Order, so_far: Findings) -> Report:
 
 
 def _with_warning(findings: Findings, warning: str) -> Findings:
-    if page := findings.page:
-        page.warnings = [*page.warnings[:19], extraction.clean_text(warning, 300) or ""]
+    if findings.page:
+        findings.page.warn(warning)
     return findings

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from fetcher.extraction.text import clean_text
 from fetcher.failures import Failure
 from fetcher.urls import MAX_URL_LENGTH
 
@@ -11,6 +12,7 @@ MAX_TITLE = 300
 MAX_DESCRIPTION = 1000
 MAX_NAME = 200
 MAX_IMAGE_CANDIDATES = 3
+MAX_WARNINGS = 20
 
 Address = Annotated[str, Meta(max_length=MAX_URL_LENGTH)]
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
@@ -61,8 +63,12 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     file: File | None = None
     feeds: Annotated[list[Feed], Meta(max_length=10)] = []
     sources: Annotated[dict[Name, Name], Meta(max_length=20)] = {}
-    warnings: Annotated[list[Title], Meta(max_length=20)] = []
+    warnings: Annotated[list[Title], Meta(max_length=MAX_WARNINGS)] = []
     layers: dict[str, Any] = {}  # open_graph, twitter, html, icons, feeds, json_ld, oembed
+
+    def warn(self, warning: str) -> None:
+        if text := clean_text(warning, MAX_TITLE):
+            self.warnings = [*self.warnings[: MAX_WARNINGS - 1], text]
 
 
 class Reading(Struct, kw_only=True):
@@ -70,6 +76,6 @@ class Reading(Struct, kw_only=True):
 
     page: Page
     failure: Failure | None = None  # A wall, an error page, or nothing to show.
-    refresh_url: str | None = None  # An immediate meta refresh.
+    refresh_url: str | None = None  # An immediate refresh, by header or meta tag.
     oembed_url: str | None = None  # The JSON endpoint that the page announces.
     is_shell: bool = False  # Scripts would have to run before it says anything.

@@ -19,7 +19,9 @@ _SCRIPT = re.compile(b"<script", re.IGNORECASE)
 _SHELL_TEXT = 200
 
 
-def read_page(body: bytes, url: str, content_type: str = "", parser: str = "lexbor") -> Reading:
+def read_page(
+    body: bytes, url: str, content_type: str = "", parser: str = "lexbor", refresh_header: str = ""
+) -> Reading:
     """What any bytes say about the page at `url`, which is the address after redirects."""
     html = markup.as_utf8(body, content_type, url)
     root, was_cut = markup.parse(html, parser)
@@ -32,7 +34,7 @@ def read_page(body: bytes, url: str, content_type: str = "", parser: str = "lexb
     return Reading(
         page=page,
         failure=wall or (Failure.NO_METADATA if is_empty else None),
-        refresh_url=links.refresh_url(evidence),
+        refresh_url=links.refresh_url(evidence, refresh_header),
         oembed_url=links.oembed_url(evidence),
         is_shell=not wall and _is_shell(evidence, html),
     )

@@ -143,3 +143,10 @@ def test_the_browser_asks_nothing_of_what_is_taken_down(api, make_site, settings
 
     assert card_of(api, site.url())["title"] == "Set by script"
     assert (banned.requests, [request.path for request in mixed.requests]) == ([], ["/good.js"])
+
+
+@pytest.mark.parametrize(("delay", "title"), [(0, "Harbour"), (30, "Moving")])
+def test_a_refresh_header_is_followed_if_it_is_immediate(api, site, delay, title):
+    headers = {"Content-Type": "text/html", "Refresh": f"{delay}; url=/new"}
+    site.routes |= {"/": page("Moving") | {"headers": headers}, "/new": page("Harbour")}
+    assert card_of(api, site.url())["title"] == title

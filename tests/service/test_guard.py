@@ -34,12 +34,15 @@ def test_by_address_in_any_spelling_or_by_name(stack, private):
 
 
 @pytest.mark.parametrize("tls", [False, True])
-def test_by_redirect_or_meta_refresh(stack, make_site, private, tls):
-    refresh = f'<meta http-equiv="refresh" content="0; url={private.url()}">'
-    site = make_site({"/a": redirect(private.url()), "/b": page(head=refresh)}, tls=tls)
-    assert [stack.card(site.url(path))["reason"] for path in ("/a", "/b")] == [
-        "private_address"
-    ] * 2
+def test_by_redirect_or_refresh(stack, make_site, private, tls):
+    refresh = f"0; url={private.url()}"
+    routes = {
+        "/redirect": redirect(private.url()),
+        "/meta": page(head=f'<meta http-equiv="refresh" content="{refresh}">'),
+        "/header": page() | {"headers": {"Content-Type": "text/html", "Refresh": refresh}},
+    }
+    site = make_site(routes, tls=tls)
+    assert {stack.card(site.url(path))["reason"] for path in routes} == {"private_address"}
 
 
 def test_as_an_image_icon_or_oembed_endpoint(stack, site, private):

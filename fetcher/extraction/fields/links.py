@@ -70,8 +70,8 @@ def oembed_url(page: Evidence) -> str | None:
     return page.absolute(next(links, {}).get("href"))
 
 
-def refresh_url(page: Evidence) -> str | None:
-    for content, is_fallback in page.refreshes[:5]:
+def refresh_url(page: Evidence, header: str) -> str | None:
+    for content, is_fallback in [(header, False), *page.refreshes[:5]]:
         match = _IMMEDIATE_REFRESH.match(content)
         url = page.absolute(match[1] or match[2] or match[3]) if match else None
         if not url or url == page.url:

@@ -43,8 +43,9 @@ def with_oembed(
     if not (offered.title or offered.images or (is_sound and offered.embed)):
         if reading is None:
             return None
-        warnings = [*reading.page.warnings, _USELESS]
-        return replace(reading, page=replace(reading.page, warnings=warnings))
+        page = replace(reading.page)
+        page.warn(_USELESS)
+        return replace(reading, page=page)
     if reading is not None and is_sound:
         page = _merged(reading.page, offered, is_shell=reading.is_shell)
     else:
