@@ -18,7 +18,7 @@ def test_an_aged_worker_finishes_its_fetch_and_exits(watched, site):
     watched.preview(site.url(), wait=0)
     worker = watched.add_worker("aged", "fetch", "--queues", "aged", "--recycle-seconds", "1")
     assert eventually(lambda: "reached its age" in worker.log, 60)
-    assert site.requests
+    assert eventually(lambda: site.requests)
     gate.set()
 
     assert watched.card(site.url())["title"] == "Finished"
