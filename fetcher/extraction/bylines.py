@@ -1,49 +1,64 @@
 """Takes the names out of a byline."""
 
 import re
+from itertools import takewhile
 
-from fetcher.extraction.names import could_be_name, is_person, is_place
+from fetcher.extraction.dates import is_calendar_word
+from fetcher.extraction.names import could_be_name, is_job, is_person, is_place
 from fetcher.extraction.page import MAX_NAME
 from fetcher.extraction.text import repaired
 
 _WORK = (
-    r"written|posted|published|submitted|story|words|text[eo]?|article|reporting|analysis|recipe|"
-    r"review|post|artikel|(?:gast)?beitrag|bericht|rezension|kolumne|analyse|interview|"
-    r"geschrieben|erstellt|veröffentlicht|verfasst|gepostet|eingestellt|écrit|publié|rédigé|posté|"
-    r"escrito|publicado|scritto|pubblicato|geschreven|skrevet|skriven|ditulis"
+    r"written|posted|published|submitted|authored|story|words|text[eo]?|article|report(?:ing)?|"
+    r"analysis|recipe|review|post|essay|opinion|column|commentary|"
+    r"artikel|(?:gast)?(?:beitrag|kommentar)|bericht|rezension|kolumne|analyse|interview|"
+    r"reportage|glosse|kritik|geschrieben|erstellt|veröffentlicht|verfasst|gepostet|eingestellt|"
+    r"gespeichert|écrit|publié|rédigé|posté|soumis|recueillis|chronique|"
+    r"escrito|publicado|enviado|scritto|pubblicato|geschreven|skrevet|skriven|ditulis"
 )
+_AND_PICTURES = r"(?: (?:and|und|et|y|&) (?:photo|foto|bild|image|picture)\w*)?"
 _BY = (
-    rf"(?:(?:\w+ ){{0,2}}?(?:{_WORK}) )?"
-    r"(?:by|von|par|por|door|oleh|(?:di|av|af)(?= (?-i:[A-Z])))\b:?"
+    rf"(?:(?:\w+ ){{0,2}}?(?:{_WORK}){_AND_PICTURES} )?"
+    r"(?:by|von|par|por|door|oleh|(?:di|av|af)(?= (?-i:[A-Z])))\b(?: ?:)?"
 )
 _ROLE = (
-    r"(?:about the |über (?:den|die) )?"
-    r"(?:authors?|autor(?:\W?in(?:nen)?|en|a|es|e|ka)?|auteure?s?|автор)"
+    r"(?:(?:about |meet )?the |(?:über )?d(?:en|er|ie) |à propos de l['’]|(?:sobre|acerca) d?el )?"
+    r"(?:authors?|autor(?:\W?in(?:nen)?|en|a|es|e|ka)?|auteure?s?|autrice|автор)(?:\(\w+\))?"
     r"(?: ?:|$| (?=(?-i:[A-Z])))|"
-    r"(?:text (?:und|&) \w+|text[eo]?|tekst|testo|words|redaktion|verfasser(?:in)?|"
-    r"piše|yazar|szerző|penulis|текст|作者|记者|記者|撰文) ?[:：]"
+    rf"(?:text[eo]?{_AND_PICTURES}|tekst|testo|words|redaktion|verfasser(?:in)?|"
+    r"piše|yazar|szerző|penulis|текст|作者|记者|記者|撰文) ?[:：]|"
+    r"das (?:interview|gespräch) führten?\b"
 )
 _LEAD_IN = re.compile(rf"(?:[^|•]{{1,40}}[|•])??\W{{0,3}}(?:{_BY}|{_ROLE}) ?", re.IGNORECASE)
 # Every lead-in has one of these. Few lines do, and this test is far quicker than the full one.
-_HINT = re.compile(r"by|von|p[ao]r|door|oleh|di |a[vf] |aut|авт|:|：")
+_HINT = re.compile(r"by|von|p[ao]r|door|oleh|di |a[vf] |aut|авт|führte|:|：")
 _LATE_LEAD_IN = re.compile(r"(?:.{0,50}\d(?: Uhr)?\W{0,2}|\w+) (?:by|par|por|von(?= [A-Z]\w+ \w)) ")
+_OTHER_ROLE = re.compile(
+    r"\b(?:photo\w*|fotos?|images?|bild(?:er)?|illustrat\w+|theme|\w*design\w*|powered|hosted|"
+    r"sponsored|presented|edited|reviewed|checked|translated|geprüft|übersetzt|präsentiert|"
+    r"traduit|traducido|revisado)(?: (?:by|von|par|por)\b:?| ?:)",
+    re.IGNORECASE,
+)
 _LEADING_JOB = re.compile(
     r"(?:(?:unsere[mr]|our|notre) )?(?:[\w-]+ )?[\w-]*"
-    r"(?:[rR]edakteur|[kK]orrespondent|[cC]orrespond[ae]nt|[rR]eporter|[wW]riter|[gG]astautor)"
-    r"(?:in)? (?=[A-Z]\w+ [A-Z])"
+    r"(?:[rR]edakteur|[kK]orrespondent|[cC]orrespond[ae]nt|[rR]eporter|[wW]riter|[gG]astautor|"
+    r"anw[aä]lt)(?:in)? (?=[A-Z]\w+ [A-Z])"
 )
+# In "A in Cairo and B in Rome" or "A (Kairo) und B", the first place must not end the byline.
+_POSTING = re.compile(r" (?:in [A-Z]\w+(?: [A-Z]\w+)?|\([\w ]{1,20}\))(?=,? (?:and|und) \w+ \w)")
+_PICTURES_BY = re.compile(r"\W+(?:and|und) [^(]{1,40}\((?:Foto|Bild|[Pp]hoto).*")
 _END = re.compile(
-    r" [-–—] | ?[|·•(]| /|/ | @|"
-    r",? (?:on|am|le|el|in|[fF]or|für|at|um|with|mit|avec|aus|from|[uU]pdated|[pP]ublished|"
-    r"[aA]ktualisiert)\b(?!-)|"
-    r"(?<=[a-z]{5})\. |,? (?:\w+\.? )?(?=\d\d?,? \d{4})|,? \d"
+    r" [-–—] | ?[|·•(»]| /|/ | @|"
+    r",? (?:on|am|le|el|in|[fF]or|für|at|um|with|mit|avec|aus|from|vo[mr](?= \d)|unter|dans|"
+    r"(?:[lL]ast )?[uU]pdated|[pP]ublished|[pP]osted|[aA]ktualisiert|[vV]eröffentlicht|"
+    r"[pP]ublié|[pP]ublicado|(?:Foto|Photo|Bild)\w*(?=:))\b(?!-)|"
+    r"(?<=[a-z]{5})\.(?: |$)|(?P<number>,? \d)"
 )
 _TRAILING_JOB = re.compile(
-    r"(\w\S+ \w\S+) (?:(?i:(?:senior|staff|chief|contributing|special|deputy|sports|political) "
-    r"(?:writer|reporter|editor|correspondent))|(?:Redakteur|Korrespondent|Autor)(?:in)?|"
-    r"[A-Z]{2,4} (?:News|Sports?)\b.*)$"
+    r"(\w\S+ \w\S+) (?:(?i:\w+ (?:writer|reporter|editor|correspondent))|"
+    r"(?:Redakteur|Korrespondent|Autor)(?:in)?|of [Tt]he .*|[A-Z]{2,4} (?:News|Sports?)\b.*)$"
 )
-_BETWEEN = re.compile(r" ?[,;/] ?(?:and |und )?| (?:and|und|et|y|en|och|og|и|&) ", re.IGNORECASE)
+_AND = re.compile(r" ?[;/] ?(?:and |und )?|,? (?:and|und|et|y|en|och|og|и|&|\+) ", re.IGNORECASE)
 _SURNAME_FIRST = re.compile(r"(\w[\w'’-]+), (\w[\w-]+(?: [A-Z]\.?)?)")
 _COMPANY = re.compile(r"\b(?:GmbH|Inc|Ltd|LLC|AG|KG|e\. ?V|d\.o\.o|S\.A|S\.L|B\.V)\b|(?i:gmbh)")
 
@@ -51,14 +66,14 @@ _COMPANY = re.compile(r"\b(?:GmbH|Inc|Ltd|LLC|AG|KG|e\. ?V|d\.o\.o|S\.A|S\.L|B\.
 def names_in(byline: str) -> list[str]:
     """ "By Ada Byron and Mary Shelley | 5 May" holds two."""
     text = repaired(byline[:1000], MAX_NAME) or ""
-    if "//" in text[:8]:
+    if "//" in text[:8] or _OTHER_ROLE.match(text):
         return []
-    text = _END.split(_without_lead_in(text), 1)[0]
+    text = _without_tail(_without_lead_in(text))
     if _COMPANY.search(text):
         return []
     if "," in text:
         text = ";".join(map(_given_name_first, text.split(";")))
-    first, *others = (part.strip(" ,-–") for part in _BETWEEN.split(text))
+    first, *others = (part for group in _AND.split(text) for part in _up_to_job(group))
     first = _without_job(first)
     if " " in first or ("," in text and first.istitle()):  # A job or a place may follow.
         others = [part for part in others if is_person(part) and not is_place(part)]
@@ -76,6 +91,25 @@ def _without_lead_in(text: str) -> str:
         return text.removeprefix(lead_in)
     late = _LATE_LEAD_IN.match(text)
     return text[late.end() :] if late else text
+
+
+def _without_tail(text: str) -> str:
+    """A date, a section or a photographer may follow the names."""
+    text = _POSTING.sub("", _PICTURES_BY.sub("", text))
+    if not (end := _END.search(text)):
+        return text
+    words = text[: end.start()].split()
+    # The second of two words is rather a surname, as in "Ada May 5 June".
+    while end["number"] and len(words) not in (0, 2) and is_calendar_word(words[-1]):
+        words.pop()
+    is_date = end["number"] and all(map(is_calendar_word, words))
+    return "" if is_date else " ".join(words)
+
+
+def _up_to_job(text: str) -> list[str]:
+    """What follows a job is the employer, however much it looks like a name."""
+    first, *others = (part.strip(" -–") for part in text.split(","))
+    return [first, *takewhile(lambda part: not is_job(part), others)]
 
 
 def _given_name_first(text: str) -> str:

@@ -24,6 +24,12 @@ _MONTH_NAMES = (
     "grudnia aralık декабря",
 )
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_WEEKDAYS = frozenset(
+    "monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun "
+    "montag dienstag mittwoch donnerstag freitag samstag sonntag "
+    "lundi mardi mercredi jeudi vendredi samedi dimanche "
+    "lunes martes miércoles jueves viernes sábado domingo".split()
+)
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _NAME = r"(?P<month>[^\W\d]{3,12})"
@@ -60,6 +66,12 @@ def read_moment(text: str, day_first: bool | None) -> str | None:
 def has_date(text: str) -> bool:
     """A quick test that never misses a date."""
     return _DATE_LIKE.search(text) is not None
+
+
+def is_calendar_word(word: str) -> bool:
+    """The name of a month or of a day of the week."""
+    word = word.lower().rstrip(".,")
+    return word in _MONTHS or word in _WEEKDAYS
 
 
 def dates_in(text: str, day_first: bool | None) -> Iterator[date]:

@@ -2,8 +2,11 @@
 
 import re
 
-_NO_NAME = re.compile(r"https?:|www\.|[@\[\]<>{}=?!:©%]|\.(?:com|net|org|[a-z]{2})$|^\W|^\d")
-_DEFAULT_ACCOUNT = re.compile(r"admin(?:istrat\w+)?\d*$|^(?:super ?)?user\d*$|^web ?master")
+_NO_NAME = re.compile(r"https?:|www\.|[@\[\]<>{}=?!:©%]|\.(?:(?i:com|net|org)|[a-z]{2})$|^\W|^\d")
+_PLACEHOLDER = re.compile(
+    r"admin(?:istrat\w+)?\d*$|^(?:super ?)?user\d*$|^web ?master|"
+    r"(?:\b|gast)(?:author|autor(?:in|en)?|auteur)$"
+)
 # No name starts with one of these: placeholders, labels, buttons and the small words of a sentence.
 _NOBODY = frozenset(
     "admin root author authors autor autoren autorin autorinnen autor_innen auteur auteurs "
@@ -14,7 +17,10 @@ _NOBODY = frozenset(
     "contact kontakt twitter facebook instagram linkedin website home login subscribe copyright "
     "posted published publiziert veröffentlicht geschrieben written updated zuletzt agencies "
     "photo photos foto fotos bild image quelle source wordpress joomla typo3 "
-    "verfasser redakteur dem den unser unsere unserem unserer our your".split()
+    "verfasser redakteur dem den unser unsere unserem unserer our your "
+    "dein ihr mein zur zum sobre meet last letzte stand datum date lesezeit kommentar comment "
+    "allgemein uncategorized anzeige werbung advertisement sponsored impressum imprint "
+    "pressemitteilung vorname".split()
 )
 _ARTICLES = frozenset({"the", "der", "die", "das"})
 _PARTICLES = frozenset(
@@ -24,17 +30,22 @@ _PARTICLES = frozenset(
 _JOB = re.compile(
     r"\b(?:editor|reporter|correspondent|writer|contributor|columnist|director|manager|analyst|"
     r"founder|president|producer|professor|ceo|ph\.?d|m\.?d)s?\b|journalist|periodista|"
-    r"r[eé]da[ck]t(?:eur|rice|ora?\b)|korrespondent|leiter(?:in)?\b|sprecher|geschäftsführer"
+    r"r[eé]da[ck]t(?:eur|rice|ora?\b)|korrespondent|leiter(?:in)?\b|sprecher|geschäftsführer|"
+    r"\b(?:engineer|developer|scientist|researcher|consultant|specialist|officer|advis[eo]r|"
+    r"lecturer|assistant|associate|coordinator|advocate|executive|head of|research|marketing|"
+    r"affairs|communications|corresponsal|directeur|directrice)\b|"
+    r"mitarbeiter|referent|berater|anw[aä]lt|vorsitzende|vorstand"
 )
 _BODY = re.compile(
     r"\b(?:team|staff|desk|editorial|editors|news|press|presse|media|medien|online|digital|web|"
     r"portal|blog|magazine?|journal|times|radio|tv|"
     r"herald|tribune|gazette|daily|agency|agencia|agence|group|network|institute?|"
-    r"university|foundation|ministry|department|association|society|council|equipo|equipe)\b|"
+    r"university|foundation|ministry|department|association|society|council|equipo|equipe|"
+    r"college|school|cent(?:er|re)|labs?|weekly|bureau|universidad|université)\b|"
     r"reda[ckzç]+[tiã][iooó]|rédaction|редакция|news(?:room|desk)|zeitung|verlag|agentur|"
     r"ministerium|verband|verein\b|stiftung|universität|pressestelle"
 )
-_PLACE = re.compile(r"(?:new|san|são|los|las|hong|tel|buenos|abu|cape|bad|united|st\.) \w+$")
+_PLACE = re.compile(r"(?:new|san|são|los|las|hong|tel|buenos|abu|cape|bad|sankt|united|st\.) \w+$")
 
 
 def could_be_name(text: str) -> bool:
@@ -43,7 +54,7 @@ def could_be_name(text: str) -> bool:
     words = lowered.split()
     if not 1 <= len(words) <= 6 or len(text) < 2:
         return False
-    if _NO_NAME.search(text) or _DEFAULT_ACCOUNT.search(lowered):
+    if _NO_NAME.search(text) or _PLACEHOLDER.search(lowered):
         return False
     return is_full_name(text) if words[0] in _ARTICLES else words[0] not in _NOBODY
 
@@ -59,6 +70,10 @@ def is_person(text: str) -> bool:
     if not is_full_name(text) or lowered.partition(" ")[0] in _ARTICLES:
         return False
     return not (_BODY.search(lowered) or _JOB.search(lowered))
+
+
+def is_job(text: str) -> bool:
+    return _JOB.search(text.lower()) is not None
 
 
 def is_body(text: str) -> bool:

@@ -144,7 +144,9 @@ def _in_lines(page: Evidence, lines: list[str]) -> Iterator[str]:
 
 
 def _under_headline(page: Evidence) -> Iterator[str]:
-    return _in_lines(page, page.outline.lines_after[:15])
+    """The account that posted a text may stand above the name of its writer."""
+    found = _in_lines(page, page.outline.lines_after[:15])
+    return iter(sorted(found, key=lambda names: " " not in names))
 
 
 def _beside_date(page: Evidence) -> Iterator[str]:

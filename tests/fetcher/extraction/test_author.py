@@ -130,3 +130,67 @@ def test_credits_quotations_and_teasers_name_no_author(read, html):
 
 def test_a_labelled_name_under_a_long_text_is_the_author(read):
     assert read(f"{HEADLINE}{FAR * 10}<p>Autorin: {ONE}, Projektleiterin</p>").page.author == ONE
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "Gespeichert von",
+        "Soumis par",
+        "Enviado por",
+        "Author(s):",
+        "Autrice :",
+        "Eine Reportage von",
+        "Ein Kommentar von",
+        "Propos recueillis par",
+        "Das Interview führte",
+        "Story and photos by",
+        "Von Rechtsanwältin",
+    ],
+)
+def test_lead_ins_of_publishing_systems_and_newspapers_are_known(read, lead_in):
+    assert read(f"{HEADLINE}<p>{lead_in} {ONE}</p>").page.author == ONE
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        ".",
+        " Monday, May 5, 2021",
+        " May 5th, 2021",
+        " vom 5. Mai 2021",
+        " Last updated May 5",
+        " Publié le 5 mai",
+        " unter Mühlen",
+        " Health Correspondent",
+        " of the Valley Post",
+        ", Senior Engineer",
+        ", Editor, Harbour Lights",
+        " Fotos: Tamsin Orrowby",
+        " (Text) und Tamsin Orrowby (Fotos)",
+    ],
+)
+def test_what_follows_a_name_is_cut_off(read, tail):
+    assert read(f"{HEADLINE}<p>By {ONE}{tail}</p>").page.author == ONE
+
+
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ("Odile Freitag 5. Mai 2021", "Odile Freitag"),
+        (f"{ONE} in Cairo and Tamsin Orrowby in Rome", TWO),
+        (f"{ONE} (Kairo) und Tamsin Orrowby (Rom)", TWO),
+        (f"{ONE}, Editor, and Tamsin Orrowby, Reporter", TWO),
+        ("Monday, May 5, 2021", None),
+        (f"Edited by {ONE}", None),
+        ("Gastautor", None),
+        ("Uncategorized", None),
+        ("ORROW.COM", None),
+    ],
+)
+def test_dates_places_and_placeholders_are_told_from_names(read, byline, author):
+    assert read(HEADLINE + article(author=byline)).page.author == author
+
+
+def test_the_writer_beats_the_account_that_posted_the_text(read):
+    assert read(f"{HEADLINE}<p>Submitted by miller</p><p>By {ONE}</p>").page.author == ONE
