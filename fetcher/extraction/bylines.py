@@ -10,8 +10,8 @@ from fetcher.extraction.text import repaired
 
 _WORK = (
     r"written|posted|published|submitted|authored|story|words|text[eo]?|article|report(?:ing)?|"
-    r"analysis|recipe|review|post|essay|opinion|column|commentary|"
-    r"artikel|(?:gast)?(?:beitrag|kommentar)|bericht|rezension|kolumne|analyse|interview|"
+    r"analysis|recipe|review|posts?|essay|opinion|column|commentary|"
+    r"artikel|beiträge|(?:gast)?(?:beitrag|kommentar)|bericht|rezension|kolumne|analyse|interview|"
     r"reportage|glosse|kritik|geschrieben|erstellt|veröffentlicht|verfasst|gepostet|eingestellt|"
     r"gespeichert|écrit|publié|rédigé|posté|soumis|recueillis|chronique|"
     r"escrito|publicado|enviado|scritto|pubblicato|geschreven|skrevet|skriven|ditulis"
@@ -32,6 +32,7 @@ _ROLE = (
 _LEAD_IN = re.compile(rf"(?:[^|•]{{1,40}}[|•])??\W{{0,3}}(?:{_BY}|{_ROLE}) ?", re.IGNORECASE)
 # Every lead-in has one of these. Few lines do, and this test is far quicker than the full one.
 _HINT = re.compile(r"by|von|p[ao]r|door|oleh|di |a[vf] |aut|авт|führte|:|：")
+_ABOUT = re.compile(r"(?:About|Über|Sobre|À propos de) ")
 _LATE_LEAD_IN = re.compile(r"(?:.{0,50}\d(?: Uhr)?\W{0,2}|\w+) (?:by|par|por|von(?= [A-Z]\w+ \w)) ")
 _OTHER_ROLE = re.compile(
     r"\b(?:photo\w*|fotos?|images?|bild(?:er)?|illustrat\w+|theme|\w*design\w*|powered|hosted|"
@@ -59,6 +60,7 @@ _TRAILING_JOB = re.compile(
     r"(?:Redakteur|Korrespondent|Autor)(?:in)?|of [Tt]he .*|[A-Z]{2,4} (?:News|Sports?)\b.*)$"
 )
 _AND = re.compile(r" ?[;/] ?(?:and |und )?|,? (?:and|und|et|y|en|och|og|и|&|\+) ", re.IGNORECASE)
+_JOINING_WORDS = frozenset({",", "and", "und", "et", "y", "&"})
 _SURNAME_FIRST = re.compile(r"(\w[\w'’-]+), (\w[\w-]+(?: [A-Z]\.?)?)")
 _COMPANY = re.compile(r"\b(?:GmbH|Inc|Ltd|LLC|AG|KG|e\. ?V|d\.o\.o|S\.A|S\.L|B\.V)\b|(?i:gmbh)")
 
@@ -86,9 +88,37 @@ def lead_in_of(line: str) -> str:
     return lead_in[0] if lead_in else ""
 
 
+def ends_in_other_role(text: str) -> bool:
+    """Whether the next name is that of a photographer, a reviewer, a sponsor or the like."""
+    words = " ".join(text.rsplit(maxsplit=3)[-3:])
+    return any(role.end() == len(words) for role in _OTHER_ROLE.finditer(words))
+
+
+def byline_in(lines: list[str]) -> str:
+    """Markup splits "By <a>A</a> and <a>B</a> <time>…" into lines, of which four are wanted."""
+    lines = [" ".join(line.split()) for line in lines[:24]]
+    for index, line in enumerate(lines[:4]):
+        if lead_in := lead_in_of(line):
+            lines = lines[index + 1 :] if lead_in == line else lines[index:]
+            break
+    end = 1
+    while end < len(lines) and _runs_on(lines[end - 1], lines[end]):
+        end += 1
+    return " ".join(lines[:end])
+
+
+def _runs_on(line: str, next_line: str) -> bool:
+    last, first = line.rpartition(" ")[2], next_line.partition(" ")[0]
+    if last.lower() in _JOINING_WORDS or first.lower() in _JOINING_WORDS:
+        return True
+    return last.endswith(",") and is_person(next_line.rstrip(","))
+
+
 def _without_lead_in(text: str) -> str:
     if lead_in := lead_in_of(text):
         return text.removeprefix(lead_in)
+    if (about := _ABOUT.match(text)) and is_person(text[about.end() :]):
+        return text[about.end() :]
     late = _LATE_LEAD_IN.match(text)
     return text[late.end() :] if late else text
 

@@ -53,13 +53,13 @@ class Outline:
     @cached_property
     def lines_after(self) -> list[str]:
         end = self._span[1]
-        return _lines(self.pieces[end : end + _WINDOW]) if end else []
+        return lines_of(self.pieces[end : end + _WINDOW]) if end else []
 
     @cached_property
     def lines_before(self) -> list[str]:
         """The nearest first."""
         start = self._span[0]
-        return _lines(self.pieces[max(start - 1000, 0) : start])[::-1]
+        return lines_of(self.pieces[max(start - 1000, 0) : start])[::-1]
 
     @cached_property
     def _span(self) -> tuple[int, int]:
@@ -104,5 +104,5 @@ def words_of(text: str) -> set[str]:
     return set(_WORD.findall(text.casefold()))
 
 
-def _lines(pieces: str) -> list[str]:
+def lines_of(pieces: str) -> list[str]:
     return list(filter(None, map(str.strip, pieces.split(BREAK))))

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from fetcher.extraction.bylines import lead_in_of
 from fetcher.extraction.evidence import Evidence
 from fetcher.extraction.fields import shown_author
+from fetcher.extraction.fields.credited import first_of, listed
+from fetcher.extraction.fields.marked_author import names_of
 from fetcher.extraction.fields.rules import Found, Rule, first_match, matches
-from fetcher.extraction.fields.shown_author import listed, names_of
 from fetcher.extraction.names import is_body, is_person
 from fetcher.extraction.page import MAX_NAME
 from fetcher.extraction.text import clean_text
@@ -95,12 +96,12 @@ def _is_hidden_default(page: Evidence, found: Found) -> bool:
 
 
 def _is_shown(page: Evidence, names: str) -> bool:
-    name = names.partition(",")[0]
+    name = first_of(names)
     return name in page.outline.pieces or name.upper() in page.outline.pieces
 
 
 def _person(names: str) -> str | None:
-    return _cleaned(names) if is_person(names.partition(",")[0]) else None
+    return _cleaned(names) if is_person(first_of(names)) else None
 
 
 def _cleaned(names: str) -> str | None:

@@ -3,7 +3,8 @@ import pytest
 from tests.support.markup import article, json_ld, meta
 
 HEADLINE = "<title>The old mill</title><h1>The old mill</h1>"
-ONE, TWO = "Odile Varnquist", "Odile Varnquist, Tamsin Orrowby"
+ONE, OTHER = "Odile Varnquist", "Tamsin Orrowby"
+TWO = f"{ONE}, {OTHER}"
 FAR = "<p>Some words about the wheel.</p>" * 30
 
 
@@ -194,3 +195,52 @@ def test_dates_places_and_placeholders_are_told_from_names(read, byline, author)
 
 def test_the_writer_beats_the_account_that_posted_the_text(read):
     assert read(f"{HEADLINE}<p>Submitted by miller</p><p>By {ONE}</p>").page.author == ONE
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<p>By {ONE} and <a>{OTHER}</a></p>",
+        f"<p>By <a>{ONE}</a> and {OTHER}</p>",
+        f"<div class=authors><a>{ONE},</a> <a>{OTHER}</a></div>",
+        f"<ul><li><a rel=author>{ONE}</a> and<li><a rel=author>{OTHER}</a></ul>",
+        f"<ul><li><i itemprop=author>{ONE}</i><li><i itemprop=author>{OTHER}</i></ul>",
+        f"<div class=authors><i class=name>{ONE}</i><i class=name>{OTHER}</i></div>",
+    ],
+)
+def test_co_authors_are_found_however_markup_parts_them(read, html):
+    assert read(HEADLINE + html).page.author == TWO
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div class=byline><a href=/topics/mills>Water Mills</a> <i class=author>{ONE}</i></div>",
+        f"<div class=byline><i>Mühlen</i> <a href=/autor/odile>{ONE}</a></div>",
+        f"<div class=author><i>OV</i> <i>{ONE}</i></div>",
+        "<p itemprop=author><i itemprop=givenName>Odile</i> <i itemprop=familyName>Varnquist</i>",
+        f"<p>Reviewed by <a class=author>{OTHER}</a></p><p><a class=author>{ONE}</a></p>",
+        f"{FAR}<div class=author-box><h4>About {ONE}</h4><p>Odile grinds rye.</p></div>",
+        f"{FAR}<div class=author-box><h4>Sobre el autor</h4><b>{ONE}</b></div>",
+        f"{FAR}<a href=/author/odile>View all posts by {ONE}</a>",
+        f"{FAR}<article><h3><a href=/odile>{ONE}</a></h3><i class=author>{ONE}</i></article>",
+    ],
+)
+def test_the_name_is_picked_out_of_a_marked_byline(read, html):
+    assert read(HEADLINE + html).page.author == ONE
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<footer>Theme by <a rel=author>{ONE}</a></footer>",
+        "<a href=/autoreifen/winter>Winterreifen</a>",
+        "<a href=/authority/planning>Planning</a>",
+        "<label class=author>Full Name</label>",
+        f"<div class=tweet><i class=author>{ONE}</i></div>",
+        f"<a href=/weir><h3>The weir</h3><i class=author>{ONE}</i></a>",
+        f"<article><h3><a href=/weir>The weir</a></h3><i class=author>{ONE}</i></article>",
+    ],
+)
+def test_a_mark_that_is_not_this_pages_byline_names_no_author(read, html):
+    assert read(HEADLINE + FAR + html).page.author is None
