@@ -1,5 +1,9 @@
 """Redis clients that fail fast: redis-py's own defaults wait and retry for many seconds."""
 
+import os
+from contextlib import suppress
+from typing import Any
+
 import redis
 import redis.asyncio
 from redis.asyncio.retry import Retry as AsyncRetry
@@ -9,8 +13,61 @@ from redis.retry import Retry
 ERRORS = (redis.RedisError, OSError)
 
 
+class _Client(redis.Redis):
+    """Keeps its connections between commands: the pool's bookkeeping costs more than a command."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._kept: list[Any] = []
+
+    def execute_command(self, *args: Any, **options: Any) -> Any:
+        connection = self._kept_connection() or self.connection_pool.get_connection()
+        try:
+            connection.send_command(*args)
+            reply = self.parse_response(connection, args[0], **options)  # type: ignore[no-untyped-call]
+        except BaseException:
+            connection.disconnect()  # Or the next command could be given this one's reply.
+            self.connection_pool.release(connection)
+            raise
+        self._kept.append(connection)
+        return reply
+
+    def _kept_connection(self) -> Any:
+        """One that the server has closed, or that a fork inherited, is left to the pool."""
+        try:
+            connection = self._kept.pop()
+        except IndexError:
+            return None
+        with suppress(*ERRORS):
+            if connection.pid == os.getpid() and not connection.can_read():
+                return connection
+        self.connection_pool.release(connection)
+        return None
+
+
+class Reader:
+    """One connection on an event loop, for one task at a time. The caller sets the timeout."""
+
+    def __init__(self, url: str) -> None:
+        pool: Any = redis.asyncio.ConnectionPool.from_url(
+            url, socket_timeout=None, retry=AsyncRetry(NoBackoff(), 0), protocol=2
+        )
+        self._connection = pool.make_connection()
+
+    async def mget(self, keys: list[str]) -> Any:
+        if self._connection.is_connected:
+            with suppress(redis.ConnectionError):  # The server may have closed it meanwhile.
+                return await self._mget(keys)
+        return await self._mget(keys)
+
+    async def _mget(self, keys: list[str]) -> Any:
+        """After an error or a cancellation, the connection closes itself, and opens on next use."""
+        await self._connection.send_command("MGET", *keys)
+        return await self._connection.read_response()
+
+
 def connect(url: str, timeout: float) -> redis.Redis:
-    return redis.Redis.from_url(
+    return _Client.from_url(
         url,
         socket_timeout=timeout,
         socket_connect_timeout=timeout,
@@ -18,11 +75,3 @@ def connect(url: str, timeout: float) -> redis.Redis:
         max_connections=1000,
         protocol=2,
     )
-
-
-def connect_async(url: str) -> redis.asyncio.Redis:
-    """The caller sets the timeout, once around a whole exchange."""
-    client: redis.asyncio.Redis = redis.asyncio.Redis.from_url(
-        url, socket_timeout=None, retry=AsyncRetry(NoBackoff(), 0), protocol=2
-    )
-    return client

@@ -20,8 +20,12 @@ logger = logging.getLogger(__name__)
 
 # Of a slot's life, the share in which its task must start. The rest is for fetching and saving.
 START_SHARE = 0.4
-# Arguments hold users' links, so Celery's logs do not show them.
-OPTIONS: dict[str, Any] = {"argsrepr": "(…)", "kwargsrepr": "{}", "ignore_result": True}
+OPTIONS: dict[str, Any] = {
+    "argsrepr": "(…)",  # Arguments hold users' links, so Celery's logs do not show them.
+    "kwargsrepr": "{}",
+    "ignore_result": True,
+    "declare": [],  # A queue comes into being with its first message.
+}
 
 CHAINS = {"page": ("fetch_page", "save_page"), "image": ("resize_image", "save_image")}
 Chain = Literal["page", "image"]

@@ -88,7 +88,7 @@ class _BatchReader:
 
     def __init__(self, url: str, breaker: Breaker, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
-        self._redis = redis_clients.connect_async(url)
+        self._redis = redis_clients.Reader(url)
         self._breaker = breaker
         self._readers: _Readers = {}
         self._task: asyncio.Task[None] | None = None
