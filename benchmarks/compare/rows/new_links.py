@@ -15,13 +15,14 @@ SHARE_OF_TOP_RATE = 0.7
 
 
 def page(bench):
-    spent = _in_turns(bench, photo_share=0)
+    # A shared core's speed drifts by more than the services differ, so they take more turns.
+    spent = _in_turns(bench, photo_share=0, rounds=3 * bench.rounds)
     facts = {"page_bytes": len(articles.template(has_photo=False).encode())}
     return Result([figures.cpu(spent, Target(1, "Iframely"), "ms")], spent, facts)
 
 
 def image(bench):
-    spent = _in_turns(bench, photo_share=1)
+    spent = _in_turns(bench, photo_share=1, rounds=bench.rounds)
     endpoint = bench.linkcard.endpoint
     card = json.loads(client.get(endpoint, bench.linkcard.question(bench.model).target).body)
     copy = client.get(endpoint, urlsplit(card["image"]["url"]).path)
@@ -55,13 +56,13 @@ def saturate(service, site, photo_share, seconds, at_once=AT_ONCE):
     return load.closed(service.endpoint, questions, at_once=at_once, seconds=seconds)
 
 
-def _in_turns(bench, photo_share):
+def _in_turns(bench, photo_share, rounds):
     seconds = bench.size(3, quick=2)
     runs = {
         service: partial(saturate, service, bench.site, photo_share, seconds)
         for service in bench.previewers
     }
-    return costs.in_turns(runs, bench.rounds)
+    return costs.in_turns(runs, rounds)
 
 
 def _added_when_idle(bench, site):
