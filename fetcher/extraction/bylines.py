@@ -25,7 +25,7 @@ _ROLE = (
     r"(?:(?:about |meet )?the |(?:über )?d(?:en|er|ie) |à propos de l['’]|(?:sobre|acerca) d?el )?"
     r"(?:authors?|autor(?:\W?in(?:nen)?|en|a|es|e|ka)?|auteure?s?|autrice|автор)(?:\(\w+\))?"
     r"(?: ?:|$| (?=(?-i:[A-Z])))|"
-    rf"(?:text[eo]?{_AND_PICTURES}|tekst|testo|words|redaktion|verfasser(?:in)?|"
+    rf"(?:text (?:und|&) \w+|text[eo]?{_AND_PICTURES}|tekst|testo|words|redaktion|verfasser(?:in)?|"
     r"piše|yazar|szerző|penulis|текст|作者|记者|記者|撰文) ?[:：]|"
     r"das (?:interview|gespräch) führten?\b"
 )

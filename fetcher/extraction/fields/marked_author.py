@@ -18,8 +18,8 @@ _INNER_MARKS = Query(class_="author autor auteur", rel="author", href="/author /
 _NAME = Query(itemprop="name", class_="name fn")
 _HEADINGS = Query("h1 h2 h3 h4")
 _ANY_LINK = Query("a")
-# Words that only start alike, such as "authority" and "Autoreifen".
-_LOOKALIKE = re.compile(r"authori[szt]|autor(?:e[cdfilmpsv]|enn|[ao]|i[stz]|un)")
+# Words that only start alike, such as "authority" and "Autoradio". "Autora" is a writer.
+_LOOKALIKE = re.compile(r"authori[szt]|autor(?:e[cdfilmpsv]|enn|a(?!s?(?![a-z]))|o|i[stz]|un)")
 _LIST_OF_AUTHORS = re.compile(r"/aut(?:hor|or|eur)\w*/?$")
 _NOT_THE_NAME = re.compile(
     r"avatar|image|date|time|bio\b|desc|views|count|role|job|position|social|"

@@ -146,6 +146,8 @@ def test_a_labelled_name_under_a_long_text_is_the_author(read):
         "Propos recueillis par",
         "Das Interview führte",
         "Story and photos by",
+        "Text und Video:",
+        "Text & Rezept:",
         "Von Rechtsanwältin",
     ],
 )
@@ -217,6 +219,8 @@ def test_co_authors_are_found_however_markup_parts_them(read, html):
     [
         f"<div class=byline><a href=/topics/mills>Water Mills</a> <i class=author>{ONE}</i></div>",
         f"<div class=byline><i>Mühlen</i> <a href=/autor/odile>{ONE}</a></div>",
+        f"<a href=/autora/odile>{ONE}</a>",
+        f"<i class=autoras>{ONE}</i>",
         f"<div class=author><i>OV</i> <i>{ONE}</i></div>",
         "<p itemprop=author><i itemprop=givenName>Odile</i> <i itemprop=familyName>Varnquist</i>",
         f"<p>Reviewed by <a class=author>{OTHER}</a></p><p><a class=author>{ONE}</a></p>",
@@ -235,6 +239,7 @@ def test_the_name_is_picked_out_of_a_marked_byline(read, html):
     [
         f"<footer>Theme by <a rel=author>{ONE}</a></footer>",
         "<a href=/autoreifen/winter>Winterreifen</a>",
+        "<a href=/autoradio/einbau>Einbau</a>",
         "<a href=/authority/planning>Planning</a>",
         "<label class=author>Full Name</label>",
         f"<div class=tweet><i class=author>{ONE}</i></div>",
