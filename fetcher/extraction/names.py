@@ -66,10 +66,9 @@ def is_full_name(text: str) -> bool:
 
 
 def is_person(text: str) -> bool:
-    lowered = text.lower()
-    if not is_full_name(text) or lowered.partition(" ")[0] in _ARTICLES:
+    if not is_full_name(text) or text.partition(" ")[0].lower() in _ARTICLES:
         return False
-    return not (_BODY.search(lowered) or _JOB.search(lowered))
+    return not (is_body(text) or is_job(text))
 
 
 def is_job(text: str) -> bool:

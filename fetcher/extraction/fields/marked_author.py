@@ -35,7 +35,8 @@ def names_of(page: Evidence, element: Element) -> str:
     """The names in an element that is marked as a byline, and in its like beside it."""
     if element.tag in _NO_BYLINE_TAGS or not _credits_the_writer(element):
         return ""
-    writers = filter(_credits_the_writer, _with_co_authors(element))
+    group = _with_co_authors(element)
+    writers = (one for one in group if one.identity == element.identity or _credits_the_writer(one))
     return listed(page, (_byline_of(part) for writer in writers for part in _name_parts(writer)))
 
 
