@@ -1,6 +1,8 @@
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
 
 T = TypeVar("T")
 
@@ -10,3 +12,8 @@ def batched(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(itertools.islice(remaining, size)):
         yield batch
+
+
+def delete_some(rows: QuerySet[Any], at_most: int) -> int:
+    """Returns how many rows went. Django cannot delete a slice."""
+    return rows.filter(pk__in=rows.values("pk")[:at_most]).delete()[0]

@@ -13,6 +13,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from backends import background, database
+from backends.batches import delete_some
 from backends.outages import Unavailable
 from moderation.models.changes import Change, committed
 
@@ -119,8 +120,7 @@ def drop_mirrors() -> None:
 
 def sweep(batch: int = SWEEP_BATCH) -> int:
     """Returns how many rows went."""
-    outdated = Change.objects.filter(made_at__lt=timezone.now() - RETENTION)
-    return Change.objects.filter(pk__in=outdated.values("pk")[:batch]).delete()[0]
+    return delete_some(Change.objects.filter(made_at__lt=timezone.now() - RETENTION), batch)
 
 
 @receiver(committed)

@@ -8,6 +8,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from backends.batches import delete_some
 from moderation.models import Report, Takedown
 
 BATCH = 100  # Small, because each takedown that goes is announced to every process.
@@ -15,7 +16,7 @@ BATCH = 100  # Small, because each takedown that goes is announced to every proc
 
 def sweep(batch: int = BATCH) -> int:
     """Returns how many rows went."""
-    return sum(rows.filter(pk__in=rows.values("pk")[:batch]).delete()[0] for rows in _outdated())
+    return sum(delete_some(rows, batch) for rows in _outdated())
 
 
 def _outdated() -> list[QuerySet[Any]]:

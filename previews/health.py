@@ -14,7 +14,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from backends import background
-from backends.batches import batched
+from backends.batches import batched, delete_some
 from fetcher.failures import Failure
 from fetcher.links import digest
 from moderation import blocklist
@@ -70,8 +70,7 @@ def flushing() -> AbstractContextManager[None]:
 
 def sweep(batch: int = 5000) -> int:
     oldest_kept = timezone.now().date() - timedelta(days=settings.LINKCARD_HEALTH_DAYS)
-    old = DomainHealth.objects.filter(day__lt=oldest_kept)
-    return DomainHealth.objects.filter(pk__in=old.values("pk")[:batch]).delete()[0]
+    return delete_some(DomainHealth.objects.filter(day__lt=oldest_kept), batch)
 
 
 def erase(domains: Collection[str]) -> None:
