@@ -51,6 +51,8 @@ async def _body(headers: dict[bytes, bytes], receive: Receive) -> bytes:
         async with asyncio.timeout(BODY_SECONDS):
             while size <= 8 * MAX_BODY_BYTES:
                 message = await receive()
+                if message["type"] == "http.disconnect":  # It would pass for the body's end.
+                    raise Problem(400, "The connection ended before the body was complete.")
                 size += len(chunk := message.get("body", b""))
                 if size <= MAX_BODY_BYTES:
                     body += chunk
