@@ -2,13 +2,16 @@
 
 import threading
 import time
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any, Generic, TypeVar
+from itertools import pairwise
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from django.db.models import Q
+from django.db.models import F, Q, Window
+from django.db.models.functions import Lag
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -20,10 +23,9 @@ from moderation.models.changes import Change, committed
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
-GAP_SECONDS = 600  # How long a skipped id may still turn out to be a slow transaction.
-MAX_GAPS = 500
 REPLAY = timedelta(minutes=10)  # A new process may find a cache that nobody was minding.
 RETENTION = timedelta(days=1)
+GAP_SECONDS = RETENTION.total_seconds()  # Then a missing id counts as rolled back.
 SWEEP_BATCH = 5000
 
 Listener = Callable[[set[str]], object]
@@ -59,20 +61,39 @@ class Mirror(Generic[T]):
         self._copy = None
 
 
+class _Gap(NamedTuple):
+    """A range of ids that were given out, but whose rows have not been seen."""
+
+    first: int
+    last: int
+    until: float
+
+    def without(self, ids: list[int]) -> Iterator["_Gap"]:
+        """The parts that remain when the sorted `ids` are taken out."""
+        inside = ids[bisect_left(ids, self.first) : bisect_right(ids, self.last)]
+        for before, after in pairwise([self.first - 1, *inside, self.last + 1]):
+            if after - before > 1:
+                yield _Gap(before + 1, after - 1, self.until)
+
+
 class Follower:
-    """Reads each row once. Ids are given out before commit, so gaps are looked at again."""
+    """Reads each row once, in whatever order transactions commit.
+
+    Ids are given out before commit, so a row can appear below one that was already read. Every
+    unread id is therefore above `_highest` or in one of `_gaps`, and each poll asks for both.
+    """
 
     def __init__(self) -> None:
         self.has_started = False
         self._highest = 0
-        self._gaps: dict[int, float] = {}
+        self._gaps: list[_Gap] = []
 
     def poll(self) -> None:
         if not self.has_started:
             self._start()
         now = time.monotonic()
-        self._gaps = {gap: until for gap, until in self._gaps.items() if until > now}
-        unread = Change.objects.filter(Q(id__gt=self._highest) | Q(id__in=list(self._gaps)))
+        in_gaps = (Q(id__range=(gap.first, gap.last)) for gap in self._gaps)
+        unread = Change.objects.filter(Q(*in_gaps, id__gt=self._highest, _connector=Q.OR))
         rows = list(unread.order_by("id").values_list("id", "topic", "subject"))
         database.note_answer()
         subjects = defaultdict(set)
@@ -80,21 +101,29 @@ class Follower:
             subjects[topic].add(subject)
         for topic in subjects:
             _tell(topic, subjects[topic] - {""})
-        for row_id, _, _ in rows:  # Only now, so that a failed listener gets them again.
-            self._mark_read(row_id, now)
+        # Last, so that the rows are read again if a listener fails.
+        self._mark_read([row_id for row_id, _, _ in rows], now)
 
     def _start(self) -> None:
+        """Skip the old rows, but not the ids between them, which may yet be committed."""
         old = Change.objects.filter(made_at__lt=timezone.now() - REPLAY)
         self._highest = old.order_by("-id").values_list("id", flat=True).first() or 0
+        steps = old.filter(id__lte=self._highest).annotate(
+            previous=Window(Lag("id", default=0), order_by="id")
+        )
+        jumps = steps.filter(previous__lt=F("id") - 1).values_list("previous", "id")
+        until = time.monotonic() + GAP_SECONDS
+        self._gaps = [_Gap(before + 1, after - 1, until) for before, after in jumps]
         for mirror in _mirrors:
             mirror.reload()
         self.has_started = True
 
-    def _mark_read(self, row_id: int, now: float) -> None:
-        self._gaps.pop(row_id, None)
-        for gap in range(max(self._highest + 1, row_id - MAX_GAPS), row_id):
-            self._gaps[gap] = now + GAP_SECONDS
-        self._highest = max(self._highest, row_id)
+    def _mark_read(self, ids: list[int], now: float) -> None:
+        gaps = [gap for gap in self._gaps if gap.until > now]
+        if ids and ids[-1] > self._highest:
+            gaps.append(_Gap(self._highest + 1, ids[-1], now + GAP_SECONDS))
+            self._highest = ids[-1]
+        self._gaps = [part for gap in gaps for part in gap.without(ids)]
 
 
 follower = Follower()
