@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 from msgspec.structs import replace
 
+from backends.queues import Priority
 from backends.waiting import Watch
 from fetcher.links import digest
 from fetcher.messages import Findings
@@ -26,10 +27,12 @@ def new_record(source: str, purpose: Purpose) -> Image:
     return Image(key=key, source=source, purpose=purpose, spots=spots_of(source))
 
 
-def request(source: str, *, not_before: datetime | None = None) -> Image:
+def request(
+    source: str, *, not_before: datetime | None = None, priority: Priority = Priority.HEAD
+) -> Image:
     """The image's record, leased if it is on its way. Copies from before `not_before` are old."""
     image = _find_or_new(source)
-    return renewed(image) if is_due(image, not_before) else image
+    return renewed(image, priority) if is_due(image, not_before) else image
 
 
 def keep(source: str, findings: Findings) -> None:
@@ -50,10 +53,10 @@ def is_due(image: Image, not_before: datetime | None = None) -> bool:
     return not image.is_stored or age > lifetime
 
 
-def renewed(image: Image) -> Image:
+def renewed(image: Image, priority: Priority = Priority.HEAD) -> Image:
     """Start a fetch, unless one is under way."""
     if image.take_lease():
-        saving.start(image)
+        saving.start(image, priority=priority)
         return image
     return image if image.lease else Image.find(image.key) or image
 

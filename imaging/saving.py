@@ -27,9 +27,9 @@ def topic_of(key: str) -> str:
     return f"image:{key}"
 
 
-def start(image: Image, journey: Journey | None = None) -> None:
+def start(image: Image, journey: Journey | None = None, priority: Priority = Priority.HEAD) -> None:
     journey = journey or Journey(image.source, "icon" if image.purpose == Purpose.ICON else "image")
-    if refusal := clearance.send(image, clearance.Errand("image", journey, Priority.HEAD)):
+    if refusal := clearance.send(image, clearance.Errand("image", journey, priority)):
         finish(image, refusal)
 
 

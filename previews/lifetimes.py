@@ -14,6 +14,7 @@ NEWS_AGE = timedelta(hours=36)  # Covers a bare date, which is read as midnight.
 FAILURE = timedelta(minutes=5)
 BUSY = timedelta(seconds=30)  # Our own queue was full; the site did nothing wrong.
 LONGEST = MAX_LIFETIME
+LONGEST_IMAGE_PAUSE = timedelta(hours=3)
 
 
 def of_page(url: str, published_at: str | None, now: datetime) -> timedelta:
@@ -24,6 +25,11 @@ def of_page(url: str, published_at: str | None, now: datetime) -> timedelta:
 
 def of_failure(failure: str) -> timedelta:
     return BUSY if failure == Failure.BUSY else FAILURE
+
+
+def image_pause(card_age: timedelta) -> timedelta:
+    """The wait before a failed image is tried again. It doubles, as each wait adds to the age."""
+    return min(FAILURE + card_age, LONGEST_IMAGE_PAUSE)
 
 
 def _is_news(published_at: str, now: datetime) -> bool:

@@ -40,6 +40,7 @@ class Card(LeasedRow):
     http_status = models.PositiveSmallIntegerField(default=0)
     fetch_seconds = models.FloatField(default=0)
     image_may_come = models.BooleanField(default=False)
+    image_retry_at = models.DateTimeField(null=True, blank=True)
 
     # While it is leased.
     forced_at = models.DateTimeField(null=True, blank=True)
@@ -63,6 +64,11 @@ class Card(LeasedRow):
                 fields=["failure", "checked_at"],
                 condition=models.Q(failure__gt=""),
                 name="card_failed",
+            ),
+            models.Index(
+                fields=["image_retry_at"],
+                condition=models.Q(image_retry_at__isnull=False),
+                name="card_retries_image",
             ),
         ]
 

@@ -1,30 +1,51 @@
 """Finding a card its image: the first of its candidates that gives a usable copy."""
 
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
 from django.utils import timezone
 
 from backends.leases import new_lease
+from backends.queues import Priority
 from fetcher.extraction.page import ImageCandidate, Page
 from fetcher.failures import may_pass
 from fetcher.spots import spots_of
 from imaging import images, namings
 from imaging.models import Image, Purpose
 from moderation import blocklist
-from previews import lifetimes, publishing
+from moderation.models import Change
+from previews import entries, lifetimes, publishing
 from previews.models import Card
 from previews.publishing import Fields
 from previews.shapes import CardImage, Picture, Status
 
 # An image can sit in a long or paused queue. After this, healing lets the card go ahead of it.
 PATIENCE = timedelta(seconds=15)
+RETRY_POLL = timedelta(seconds=5)  # How soon a retry looks for the result of its fetch.
+RETRY_BATCH = 200
+
+NO_RETRY: Fields = {"image_may_come": False, "image_retry_at": None}
+
+
+@dataclass
+class _Search:
+    """What came of a card's image candidates."""
+
+    picture: Picture | None = None
+    awaited: Image | None = None
+    met_outage: bool = False
+    met_takedown: bool = False
+
+    @property
+    def may_come(self) -> bool:
+        return self.met_outage or self.met_takedown
 
 
 def choose(card: Card, page: Page, fields: Fields) -> None:
     """Write `fields` together with the image or, if that is on its way, ahead of it."""
-    _try(card, page.images, fields | {"image_may_come": False})
+    _try(card, page.images, fields | NO_RETRY)
 
 
 def resume(card: Card, image: Image | None) -> None:
@@ -41,6 +62,13 @@ def resume_cards(image: Image, **kwargs: Any) -> None:
             resume(card, image)
 
 
+def retry_missing() -> None:
+    """Try again the images that failed for a passing reason, without fetching their pages."""
+    due = Card.objects.filter(image_retry_at__lte=timezone.now(), lease="")
+    for card in due.order_by("image_retry_at")[:RETRY_BATCH]:
+        _retry(card)
+
+
 def picture_from(image: Image, candidate: ImageCandidate) -> Picture:
     shown = CardImage(
         image.path, image.width, image.height, candidate.alt, image.blurhash, image.color
@@ -52,21 +80,64 @@ def _try(
     card: Card, candidates: list[ImageCandidate], fields: Fields, first: Image | None = None
 ) -> None:
     spots = spots_of(card.url, *fields.get("visited", card.visited))
+    found = _search(card, candidates, spots, first=first)
+    if found.may_come:
+        fields = fields | {"image_may_come": True}
+    if found.awaited:
+        _wait_for(found.awaited, card, fields)
+    else:
+        _settle(card, fields, found.picture)
+
+
+def _search(
+    card: Card,
+    candidates: list[ImageCandidate],
+    spots: list[str],
+    *,
+    first: Image | None = None,
+    priority: Priority = Priority.HEAD,
+) -> _Search:
+    """Go through the candidates until one is usable or being fetched. `first` is the first's."""
+    found = _Search()
     for candidate in candidates:
         image, first = first, None
         if image is None:
             if blocklist.find([*spots, *spots_of(candidate.url)]):
-                fields = fields | {"image_may_come": True}  # After a restore.
+                found.met_takedown = True
                 continue
-            image = images.request(candidate.url, not_before=card.forced_at)
+            image = images.request(candidate.url, not_before=card.forced_at, priority=priority)
         if image.lease:
-            return _wait_for(image, card, fields)
+            found.awaited = image
+            break
         if image.is_usable:
             namings.name(image.key, card.key, spots)
-            return _settle(card, fields, picture_from(image, candidate))
-        if may_pass(image.failure, image.http_status):
-            fields = fields | {"image_may_come": True}
-    return _settle(card, fields, None)
+            found.picture = picture_from(image, candidate)
+            break
+        found.met_outage |= may_pass(image.failure, image.http_status)
+    return found
+
+
+def _retry(card: Card) -> None:
+    """Takes no lease on the card, so a refresh of the page never has to wait for it."""
+    now = timezone.now()
+    is_fresh = card.fresh_until is not None and card.fresh_until > now
+    if not (is_fresh and card.image_may_come and card.status == Status.READY):
+        return _retry_at(card, None)  # The next fetch of the page looks for the image.
+    found = _search(card, card.page.images, card.spots, priority=Priority.BACKGROUND)
+    if found.awaited:
+        return _retry_at(card, now + RETRY_POLL)
+    if found.may_come and not found.picture:
+        # Looking whether a takedown has ended costs no fetch, so that pause does not grow.
+        age = now - card.fetched_at if found.met_outage and card.fetched_at else timedelta()
+        return _retry_at(card, now + lifetimes.image_pause(age))
+    if publishing.publish(card, NO_RETRY | {"picture": msgspec.to_builtins(found.picture)}):
+        Change.announce(entries.TOPIC, card.key)  # Other caches hold the old card as fresh.
+    return None
+
+
+def _retry_at(card: Card, moment: datetime | None) -> None:
+    """Keeps the row's version: nothing that is cached changes, and no other write should fail."""
+    Card.objects.filter(key=card.key, version=card.version).update(image_retry_at=moment)
 
 
 def _wait_for(image: Image, card: Card, fields: Fields) -> None:
@@ -87,9 +158,9 @@ def _wait_for(image: Image, card: Card, fields: Fields) -> None:
 def _settle(card: Card, fields: Fields, picture: Picture | None) -> None:
     fields = fields | {"status": Status.READY, "picture": msgspec.to_builtins(picture)}
     if picture:
-        fields["image_may_come"] = False
+        fields |= NO_RETRY
     elif fields.get("image_may_come", card.image_may_come):
-        fields["fresh_until"] = timezone.now() + lifetimes.FAILURE
+        fields["image_retry_at"] = timezone.now() + lifetimes.FAILURE
     before = card.chosen_picture
     if publishing.conclude(card, fields) and before and (not picture or picture.key != before.key):
         namings.retire([card.key], keep=picture.key if picture else None)

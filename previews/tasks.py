@@ -3,7 +3,7 @@ from celery import shared_task
 from backends.tasks import SAVE_RETRIES, TrustedTask, drain
 from fetcher import dispatch, receipt
 from imaging import saving as image_saving
-from previews import cards, health, overrides, saving, sweeping
+from previews import cards, health, overrides, pictures, saving, sweeping
 
 
 @shared_task(name="save_page", base=TrustedTask, max_retries=SAVE_RETRIES)
@@ -18,6 +18,7 @@ def heal() -> None:
     image_saving.heal()
     saving.heal()
     overrides.adopt_images()
+    pictures.retry_missing()
 
 
 @shared_task(name="refresh_wanted", base=TrustedTask)
