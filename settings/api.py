@@ -23,8 +23,11 @@ _origins = [origin.lower().rstrip("/") for origin in env.words("LINKCARD_CORS_OR
 CORS_ALLOW_ALL_ORIGINS = "*" in _origins
 CORS_ALLOWED_ORIGINS = [origin for origin in _origins if origin != "*"]
 CORS_URLS_REGEX = r"^/(api/v1/|api/schema|compat/|oembed$)"
-CORS_ALLOW_HEADERS = ["authorization", "content-type", "user-agent", "x-api-key", "x-end-user"]
-CORS_EXPOSE_HEADERS = ["Retry-After", "X-Request-ID"]
+CORS_ALLOW_HEADERS = [
+    *("authorization", "content-type", "user-agent"),
+    *("idempotency-key", "x-api-key", "x-end-user", "x-request-id"),
+]
+CORS_EXPOSE_HEADERS = ["Allow", "Retry-After", "WWW-Authenticate", "X-Request-ID"]
 
 for _origin in CORS_ALLOWED_ORIGINS:
     if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[^/?#@*]+", _origin):
