@@ -3,9 +3,10 @@
 from contextlib import ExitStack
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from backends import background, database, embedded, schema
+from backends import background, database, embedded, redis_clients, schema
 
 
 class ServiceCommand(BaseCommand):
@@ -19,9 +20,20 @@ class ServiceCommand(BaseCommand):
             schema.bring_up_to_date()
             with ExitStack() as stack:
                 if self.fetches:
+                    refuse_redis_cluster()
                     stack.enter_context(background.running())
                     stack.enter_context(embedded.workers())
                 return super().execute(*args, **options)
         except database.OUTAGE_ERRORS as error:
             cause = str(error).partition("\n")[0]
             raise CommandError(f"A part of the service cannot be reached: {cause}") from error
+
+
+def refuse_redis_cluster() -> None:
+    """Our scripts and MGET span hash slots. A server that is down does not stop the start."""
+    if settings.LINKCARD_EMBEDDED:
+        return
+    for name in ("CELERY_BROKER_URL", "REDIS_URL"):
+        url = getattr(settings, name, "")  # Isolated processes have no cache.
+        if url and redis_clients.is_cluster(url):
+            raise CommandError(f"{name} {redis_clients.NO_CLUSTER}")

@@ -8,9 +8,11 @@ import redis
 import redis.asyncio
 from redis.asyncio.retry import Retry as AsyncRetry
 from redis.backoff import NoBackoff
+from redis.exceptions import ClusterCrossSlotError, ClusterDownError
 from redis.retry import Retry
 
 ERRORS = (redis.RedisError, OSError)
+NO_CLUSTER = "names a Redis Cluster, which Linkcard cannot use. Run Redis with cluster mode off."
 
 
 class _Client(redis.Redis):
@@ -75,3 +77,15 @@ def connect(url: str, timeout: float) -> redis.Redis:
         max_connections=1000,
         protocol=2,
     )
+
+
+def is_cluster(url: str) -> bool:
+    """False if the server does not answer. It avoids INFO, which fetch workers may not run."""
+    try:
+        with connect(url, 2) as client:
+            client.mget("probe:a", "probe:b")  # In a cluster these keys are in different slots.
+    except (ClusterCrossSlotError, ClusterDownError):
+        return True
+    except ERRORS as error:
+        return "not allowed in cluster mode" in str(error)  # The URL selects a database.
+    return False

@@ -26,6 +26,7 @@ OPTIONS: dict[str, Any] = {
     "ignore_result": True,
     "declare": [],  # A queue comes into being with its first message.
 }
+PROBE_QUEUE = "probe:sending"  # No worker reads it.
 
 CHAINS = {"page": ("fetch_page", "save_page"), "image": ("resize_image", "save_image")}
 Chain = Literal["page", "image"]
@@ -70,6 +71,13 @@ def pause(ticket: Ticket, seconds: int) -> None:
 
 def reap() -> None:
     _start(current.queues().reap())
+
+
+def probe() -> None:
+    """Send a task as orders are sent, and delete it again. Raises whatever prevents that."""
+    current_app.send_task("probe", queue=PROBE_QUEUE, **OPTIONS)
+    with current_app.producer_or_acquire() as producer:
+        producer.channel.queue_purge(PROBE_QUEUE)
 
 
 def _start(payloads: Iterable[bytes]) -> None:

@@ -3,11 +3,14 @@
 Never give it an address that a user or a page chose.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import requests
 
 TIMEOUT_SECONDS = (3, 10)
+MAX_ANSWER_BYTES = 2**16
 
 
 class Refused(Exception):
@@ -16,6 +19,18 @@ class Refused(Exception):
 
 def post(url: str, body: dict[str, Any], token: str = "") -> None:
     """Raises unless the answer is a success. Follows no redirect, and reads no answer's body."""
+    with _posted(url, body, token):
+        pass
+
+
+def ask(url: str, body: dict[str, Any], token: str = "") -> bytes:
+    """As `post`, but returns the answer's body, cut at `MAX_ANSWER_BYTES`."""
+    with _posted(url, body, token) as response:
+        return response.raw.read(MAX_ANSWER_BYTES, decode_content=True)
+
+
+@contextmanager
+def _posted(url: str, body: dict[str, Any], token: str) -> Iterator[requests.Response]:
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     request = requests.Request("POST", url, json=body, headers=headers).prepare()
     adapter = requests.adapters.HTTPAdapter()
@@ -23,5 +38,6 @@ def post(url: str, body: dict[str, Any], token: str = "") -> None:
         with adapter.send(request, stream=True, timeout=TIMEOUT_SECONDS) as response:
             if not 200 <= response.status_code < 300:
                 raise Refused(f"The webhook answered {response.status_code}.")
+            yield response
     finally:
         adapter.close()

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+import msgspec
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
@@ -22,6 +23,15 @@ IMAGES_A_CALL = 5  # With their six variants, as many addresses as the strictest
 TAKEDOWNS_A_SCAN = 100
 LEASE = timedelta(minutes=10)
 MAX_PAUSE_SECONDS = 3600
+
+
+class _CloudflareError(msgspec.Struct):
+    code: int
+
+
+class _CloudflareAnswer(msgspec.Struct):
+    success: bool
+    errors: list[_CloudflareError] | None = None
 
 
 def request(paths: Sequence[str]) -> None:
@@ -66,7 +76,8 @@ def _send(purge: Purge) -> bool:
         _tell_cdn([address for path in purge.paths for address in addresses.of_all_variants(path)])
     except Exception as error:  # The hook is the operator's code.
         seconds = min(5 * 2 ** min(purge.attempts, 10), MAX_PAUSE_SECONDS)
-        logger.warning("A CDN purge failed (%s); next try in %d s.", type(error).__name__, seconds)
+        why = error if isinstance(error, webhook.Refused) else type(error).__name__
+        logger.warning("A CDN purge failed (%s); next try in %d s.", why, seconds)
         Purge.objects.filter(pk=purge.pk).update(
             attempts=purge.attempts + 1, due_at=timezone.now() + timedelta(seconds=seconds)
         )
@@ -78,5 +89,16 @@ def _send(purge: Purge) -> bool:
 def _tell_cdn(urls: list[str]) -> None:
     if settings.LINKCARD_PURGE_HOOK:
         import_string(settings.LINKCARD_PURGE_HOOK)(urls)
-    if settings.LINKCARD_PURGE_URL:
+    if settings.LINKCARD_PURGE_FORMAT == "cloudflare":
+        _tell_cloudflare(urls)
+    elif settings.LINKCARD_PURGE_URL:
         webhook.post(settings.LINKCARD_PURGE_URL, {"urls": urls}, settings.LINKCARD_PURGE_TOKEN)
+
+
+def _tell_cloudflare(urls: list[str]) -> None:
+    """Cloudflare has accepted a purge only if its answer also says `success`."""
+    body = webhook.ask(settings.LINKCARD_PURGE_URL, {"files": urls}, settings.LINKCARD_PURGE_TOKEN)
+    answer = msgspec.json.decode(body, type=_CloudflareAnswer)
+    if not answer.success:
+        codes = [error.code for error in answer.errors or []]
+        raise webhook.Refused(f"Cloudflare answered with the error codes {codes}.")

@@ -1,7 +1,6 @@
 """The stored copies. A file's name holds its content's digest, so it never changes."""
 
 import itertools
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from django.core.files.base import ContentFile
@@ -21,18 +20,41 @@ class Variant(NamedTuple):
 ORIGINAL = Variant()
 VARIANTS = [Variant(*choice) for choice in itertools.product(("webp", "jpg"), (None, *WIDTHS))]  # type: ignore[arg-type]
 
-# Each storage backend has errors of its own.
-_breaker = Breaker("image storage", lambda: default_storage.exists("probe"), (Exception,))
+PROBE = "images/probe"
+
+
+def is_forbidden(error: Exception) -> bool:
+    """Whether S3 answered 403. Without s3:ListBucket, it does so for a missing file too."""
+    response = getattr(error, "response", None)  # As on botocore's ClientError.
+    metadata = response.get("ResponseMetadata", {}) if isinstance(response, dict) else {}
+    return bool(metadata.get("HTTPStatusCode") == 403)
+
+
+def _probe() -> None:
+    """Raises unless files can be read. After a 403, only a file that exists can show that."""
+    try:
+        default_storage.exists(PROBE)
+    except Exception as error:
+        if not is_forbidden(error):
+            raise
+        default_storage.exists(default_storage.save(PROBE, ContentFile(b"probe")))
+
+
+_breaker = Breaker("image storage", _probe, (Exception,))  # Each backend has errors of its own.
 
 
 def read(key: str, digest: str, variant: Variant = ORIGINAL) -> bytes | None:
-    with (
-        _breaker.guard(),
-        suppress(FileNotFoundError),
-        default_storage.open(_name(key, digest, variant)) as file,
-    ):
-        return bytes(file.read())
-    return None
+    with _breaker.guard():
+        try:
+            with default_storage.open(_name(key, digest, variant)) as file:
+                return bytes(file.read())
+        except FileNotFoundError:
+            return None
+        except Exception as error:
+            if not is_forbidden(error):
+                raise
+        _probe()  # If it passes, our keys are good and the 403 stands for a missing file.
+        return None
 
 
 def write(key: str, digest: str, data: bytes, variant: Variant = ORIGINAL) -> None:

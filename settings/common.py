@@ -1,7 +1,5 @@
 """Settings of every process. None is a secret, except the broker's address."""
 
-import ssl
-
 from settings import environment as env
 from settings import logs
 
@@ -11,12 +9,13 @@ USE_TZ = True
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-_broker = env.url("CELERY_BROKER_URL", "redis", "rediss")
+LINKCARD_REDIS_CA_BUNDLE = env.certificates("LINKCARD_REDIS_CA_BUNDLE")
+_broker = env.redis_url("CELERY_BROKER_URL", LINKCARD_REDIS_CA_BUNDLE)
 LINKCARD_EMBEDDED = not _broker
 
 LINKCARD_ALLOW_NETWORKS = env.networks("LINKCARD_ALLOW_NETWORKS")
 LINKCARD_DENY_NETWORKS = env.networks("LINKCARD_DENY_NETWORKS")
-LINKCARD_CA_BUNDLE = env.file("LINKCARD_CA_BUNDLE")
+LINKCARD_CA_BUNDLE = env.certificates("LINKCARD_CA_BUNDLE")
 LINKCARD_EGRESS_PROXY = env.url("LINKCARD_EGRESS_PROXY", "http") or None
 LINKCARD_PARSER = env.choice("LINKCARD_PARSER", ("lexbor", "html5lib"), "lexbor")
 LINKCARD_CHROMIUM = env.file("LINKCARD_CHROMIUM")
@@ -26,16 +25,12 @@ LINKCARD_HEADLESS = env.flag("LINKCARD_HEADLESS")
 LINKCARD_METRICS_PORT = env.number("LINKCARD_METRICS_PORT", 0, least=0, most=65535)
 LINKCARD_METRICS_HOST = env.text("LINKCARD_METRICS_HOST", "127.0.0.1")
 
-if LINKCARD_CA_BUNDLE:
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(LINKCARD_CA_BUNDLE)
-    except OSError:
-        env.refuse("LINKCARD_CA_BUNDLE", "must be a readable file of PEM certificates")
-
 LOGGING_CONFIG = "logging.config.dictConfig"
 LOGGING = logs.configuration(is_full_size=not LINKCARD_EMBEDDED)
 
 CELERY_BROKER_URL = _broker or "memory://localhost"
+# Celery prefers the environment's CELERY_BROKER_URL, which lacks our TLS options, to all but these.
+CELERY_BROKER_READ_URL = CELERY_BROKER_WRITE_URL = CELERY_BROKER_URL
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"polling_interval": 0.01}
 if _broker:
     CELERY_BROKER_TRANSPORT_OPTIONS = {

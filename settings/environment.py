@@ -2,10 +2,11 @@
 
 import ipaddress
 import os
+import ssl
 from collections.abc import Collection
 from pathlib import Path
 from typing import NoReturn
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -58,6 +59,23 @@ def url(name: str, *schemes: str, default: str = "") -> str:
     return value
 
 
+def redis_url(name: str, ca_bundle: str | None) -> str:
+    """A rediss:// URL gains the options that make kombu and redis-py check the certificate.
+
+    They go in the URL, because kombu drops its other TLS options once the URL has one.
+    """
+    value = url(name, "redis", "rediss")
+    if urlsplit(value).scheme != "rediss":
+        return value
+    address, _, query = value.partition("?")
+    options = ({"ssl_ca_certs": ca_bundle} if ca_bundle else {}) | dict(parse_qsl(query))
+    # Celery's manual writes CERT_REQUIRED, which redis-py does not take.
+    check = options.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    if check not in ("required", "optional", "none"):
+        refuse(name, "must have required, optional or none as its ssl_cert_reqs")
+    return f"{address}?{urlencode(options | {'ssl_cert_reqs': check})}"
+
+
 def networks(name: str) -> list[str]:
     try:
         return [str(ipaddress.ip_network(word, strict=False)) for word in words(name)]
@@ -70,3 +88,12 @@ def file(name: str) -> str | None:
     if value and not Path(value).is_file():
         refuse(name, f"names {value}, which is not a file")
     return value or None
+
+
+def certificates(name: str) -> str | None:
+    if path := file(name):
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+        except OSError:
+            refuse(name, "must be a readable file of PEM certificates")
+    return path

@@ -1,13 +1,21 @@
 """Whether the process lives, and whether it can make cards."""
 
+import logging
+
+from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from backends import current
 from backends.asgi import Reply, Scope
+from backends.outages import Unavailable
+from fetcher import dispatch
 from moderation import changes
 from moderation.api.methods import read_only
+from settings import pulse
+
+logger = logging.getLogger(__name__)
 
 ALIVE = Reply(200, [(b"content-type", b"application/json")], b'{"status":"ok"}', "health")
 
@@ -20,9 +28,33 @@ async def alive(scope: Scope) -> Reply | None:
 @read_only
 @never_cache
 def ready(request: HttpRequest) -> JsonResponse:
-    """An outage becomes a 503 that names the part. Cards can be made without the cache."""
+    """An outage becomes a 503 that names the part. Cards can be made without the cache.
+
+    Absent workers are named, but are a 503 only with `?strict`: a deployment may wait for this
+    process before it starts them.
+    """
     changes.require_mirrors()
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     current.queues().backlog()
-    return JsonResponse({"status": "ok", "cache": "ok" if current.cache().is_up() else "down"})
+    _require_sending()
+    alive = {} if settings.LINKCARD_EMBEDDED else pulse.of_others()
+    advice = pulse.advice(alive)
+    if advice and "strict" in request.GET:
+        raise Unavailable(advice)
+    report = {
+        "status": "ok",
+        "cache": "ok" if current.cache().is_up() else "down",
+        "workers": "down" if advice else "ok",
+    }
+    absent = [name for name in alive if not alive[name]]
+    return JsonResponse(report | ({"absent": absent, "detail": advice} if advice else {}))
+
+
+def _require_sending() -> None:
+    try:
+        dispatch.probe()
+    except Exception as error:  # A missing module stops cards as surely as a refusing broker.
+        logger.exception("A task cannot be sent.")
+        kind = type(error).__name__  # Its text could name hosts, and this route needs no key.
+        raise Unavailable(f"Tasks cannot be sent ({kind}). Run `linkcard doctor`.") from None

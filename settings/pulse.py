@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
@@ -12,6 +12,12 @@ from backends.outages import Unavailable
 from backends.presence import Presence
 
 MAX_SILENCE_SECONDS = 10
+COMMANDS = {
+    "fetch": "worker fetch",
+    "store": "worker store",
+    "beat": "beat",
+    "headless": "worker fetch --queues headless",
+}
 
 _last: float | None = None  # None in a process that has no such loop.
 
@@ -45,6 +51,12 @@ def of_others() -> dict[str, bool]:
     needed = ["fetch", "store", "beat", *(["headless"] if settings.LINKCARD_HEADLESS else [])]
     present = _presence().among(needed)
     return {name: name in present for name in needed}
+
+
+def advice(alive: Mapping[str, bool]) -> str:
+    """What to start, given the answer of `of_others`. Empty if all are at work."""
+    missing = [f"`linkcard {COMMANDS[name]}`" for name in alive if not alive[name]]
+    return f"Not at work. Start {' and '.join(missing)}." if missing else ""
 
 
 @functools.cache

@@ -28,7 +28,7 @@ else:
     DATABASES = {"default": stores.postgresql("DATABASE_URL")}
     if env.text("DATABASE_REPLICA_URL"):
         DATABASES["replica"] = stores.postgresql("DATABASE_REPLICA_URL")
-REDIS_URL = env.url("REDIS_URL", "redis", "rediss")
+REDIS_URL = env.redis_url("REDIS_URL", common.LINKCARD_REDIS_CA_BUNDLE)
 STORAGES = {
     "default": stores.image_storage(LINKCARD_DATA_DIR),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -64,6 +64,9 @@ LINKCARD_PROXY_HOPS = env.number("LINKCARD_PROXY_HOPS", 0, least=0, most=10)
 LINKCARD_PURGE_HOOK = env.text("LINKCARD_PURGE_HOOK")
 LINKCARD_PURGE_URL = env.url("LINKCARD_PURGE_URL", "http", "https")
 LINKCARD_PURGE_TOKEN = env.text("LINKCARD_PURGE_TOKEN")
+LINKCARD_PURGE_FORMAT = env.choice("LINKCARD_PURGE_FORMAT", ("urls", "cloudflare"), "urls")
+if LINKCARD_PURGE_FORMAT == "cloudflare" and not (LINKCARD_PURGE_URL and LINKCARD_PURGE_TOKEN):
+    env.refuse("LINKCARD_PURGE_FORMAT", "needs LINKCARD_PURGE_URL and LINKCARD_PURGE_TOKEN")
 
 LINKCARD_SHORT_HOSTS = short_hosts.origins(LINKCARD_PUBLIC_URL)
 LINKCARD_SHORT_ROOT_URL = short_hosts.page("LINKCARD_SHORT_ROOT_URL")

@@ -13,16 +13,13 @@ from django.core.files.storage import default_storage
 
 from backends import redis_clients, schema
 from backends.outages import Unavailable
+from fetcher import dispatch
+from imaging.storage import is_forbidden
 from settings import environment as env
 from settings import pulse
 from settings.doctor.examination import Fault, Risk, cause
 
-COMMANDS = {
-    "fetch": "worker fetch",
-    "store": "worker store",
-    "beat": "beat",
-    "headless": "worker fetch --queues headless",
-}
+COMMANDS = pulse.COMMANDS
 
 
 def database() -> str:
@@ -39,16 +36,15 @@ def database() -> str:
 
 def storage() -> str:
     data = secrets.token_hex(8)
-    try:
+    with _storage_needs("s3:PutObject"):
         name = default_storage.save(f"doctor-{data}", ContentFile(data.encode()))
-        try:
-            with default_storage.open(name) as file:
-                is_intact = file.read() == data.encode()
-        finally:
+    try:
+        with _storage_needs("s3:GetObject"), default_storage.open(name) as file:
+            is_intact = file.read() == data.encode()
+    finally:
+        with _storage_needs("s3:DeleteObject"):
             default_storage.delete(name)
-    except Exception as error:  # Each backend has errors of its own.
-        raise Fault(f"{cause(error)}. Check the bucket and AWS_*, or the folder's owner.") from None
-    if not is_intact or default_storage.exists(name):
+    if not is_intact or _is_left(name):
         raise Fault("A test file came back changed, or could not be deleted.")
     is_folder = "location" in settings.STORAGES["default"]["OPTIONS"]
     if is_folder and not settings.LINKCARD_EMBEDDED and not env.text("LINKCARD_STORAGE_BACKEND"):
@@ -58,17 +54,20 @@ def storage() -> str:
 
 def cache() -> str:
     info = _info("REDIS_URL")
+    _require_verified("REDIS_URL")
     if not (info.get("maxmemory") and info.get("maxmemory_policy", "").startswith("allkeys")):
         raise Risk("It can fill up. Set maxmemory, and maxmemory-policy to allkeys-lru.")
     return "It answers, and evicts when it is full."
 
 
 def broker() -> str:
+    _reach_broker()
     info = _info("CELERY_BROKER_URL")
     if _is_the_cache(info):
         raise Fault("It is also the cache, which fetch workers must not reach. Run a second Redis.")
     if info.get("maxmemory_policy", "noeviction") != "noeviction":
         raise Fault("It may evict tasks. Set maxmemory-policy to noeviction.")
+    _require_verified("CELERY_BROKER_URL")
     if not info.get("aof_enabled"):
         raise Risk("A restart empties it, and fetches are made again. Set appendonly to yes.")
     return "It answers, never evicts, and keeps its tasks on disk."
@@ -77,8 +76,8 @@ def broker() -> str:
 def broker_answers() -> str:
     if settings.LINKCARD_EMBEDDED:
         raise Fault("Set CELERY_BROKER_URL. Without it there are no fetch workers.")
-    with _redis("CELERY_BROKER_URL") as client:
-        client.ping()
+    _reach_broker()
+    _require_verified("CELERY_BROKER_URL")
     return "It answers."
 
 
@@ -87,9 +86,45 @@ def workers() -> str:
         alive = pulse.of_others()
     except Unavailable:
         raise Fault("Without the broker they cannot work. Mend that first.") from None
-    if missing := [f"`linkcard {COMMANDS[name]}`" for name in alive if not alive[name]]:
-        raise Fault(f"Not at work. Start {' and '.join(missing)}.")
+    if advice := pulse.advice(alive):
+        raise Fault(advice)
     return f"At work: {', '.join(alive)}."
+
+
+@contextmanager
+def _storage_needs(permission: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each backend has errors of its own.
+        if is_forbidden(error):
+            raise Fault(f"{cause(error)}. Check the keys, and grant {permission}.") from None
+        raise Fault(f"{cause(error)}. Check the bucket and AWS_*, or the folder's owner.") from None
+
+
+def _is_left(deleted: str) -> bool:
+    try:
+        return default_storage.exists(deleted)
+    except Exception as error:
+        if is_forbidden(error):
+            raise Risk("A missing file gets 403. Grant s3:ListBucket on the bucket.") from None
+        raise
+
+
+def _reach_broker() -> None:
+    """With our own client, and then through Celery."""
+    with _redis("CELERY_BROKER_URL") as client:
+        client.ping()
+    try:
+        dispatch.probe()
+    except ImportError as error:
+        raise Fault(f"Tasks cannot be sent: {cause(error)}. Install the requirements.") from None
+    except Exception as error:
+        raise Fault(f"Tasks cannot be sent: {cause(error)}.") from None
+
+
+def _require_verified(setting: str) -> None:
+    if "ssl_cert_reqs=none" in getattr(settings, setting):
+        raise Risk(f"Its certificate is not checked. Remove ssl_cert_reqs from {setting}.")
 
 
 def _is_the_cache(info: dict[str, Any]) -> bool:
@@ -110,8 +145,12 @@ def _info(setting: str) -> dict[str, Any]:
 
 @contextmanager
 def _redis(setting: str) -> Iterator[redis.Redis]:
+    url = getattr(settings, setting)
+    if redis_clients.is_cluster(url):
+        raise Fault(f"{setting} {redis_clients.NO_CLUSTER}")
     try:
-        with redis_clients.connect(getattr(settings, setting), 3) as client:
+        with redis_clients.connect(url, 3) as client:
             yield client
     except redis_clients.ERRORS as error:
-        raise Fault(f"{cause(error)}. Check the server and {setting}.") from None
+        also = " and LINKCARD_REDIS_CA_BUNDLE" if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
+        raise Fault(f"{cause(error)}. Check the server and {setting}{also}.") from None

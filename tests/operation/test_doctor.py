@@ -101,6 +101,11 @@ def test_dead_and_frozen_servers_are_reported_without_their_passwords(empty, is_
     assert ("No answer in 2 s" if is_frozen else "DATABASE_URL") in report["database"]
 
 
+def test_cloudflares_form_needs_its_address_and_token(empty):
+    done = empty.run("doctor", env={"LINKCARD_PURGE_FORMAT": "cloudflare"}, check=False)
+    assert "needs LINKCARD_PURGE_URL and LINKCARD_PURGE_TOKEN" in done.stderr
+
+
 def test_an_isolated_worker_must_hold_no_secrets(watched):
     report = doctor(watched, "fetch", "--timeout", "60")
     assert report["secrets"].startswith(f"FAULT: Remove {', '.join(SECRETS[:3])} ")

@@ -1,9 +1,11 @@
-"""A real S3 server, SeaweedFS, on loopback."""
+"""A real S3 server, SeaweedFS, and a stand-in for Amazon's permissions, both on loopback."""
 
 import os
 import shutil
 import tempfile
+import threading
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import boto3
 from botocore.config import Config
@@ -76,3 +78,63 @@ class S3Server(Process):
             self.client.delete_object(Bucket=BUCKET, Key="ready")
             return True
         return False
+
+
+class PolicedBucket(ThreadingHTTPServer):
+    """A stand-in for Amazon's permissions, of which the bucket's user has those in `granted`.
+
+    As Amazon documents, a missing key is 404 with s3:ListBucket and 403 without.
+    """
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _PolicedHandler)
+        self.granted = {"s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:ListBucket"}
+        self.files = {}
+        self.env = {
+            "AWS_ACCESS_KEY_ID": "linkcard",
+            "AWS_SECRET_ACCESS_KEY": "secret",
+            "AWS_STORAGE_BUCKET_NAME": BUCKET,
+            "AWS_S3_ENDPOINT_URL": f"http://127.0.0.1:{self.server_port}",
+            "AWS_S3_REGION_NAME": "us-east-1",
+        }
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.shutdown()
+        self.server_close()
+
+
+class _PolicedHandler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        if self.path in self.server.files:
+            self._answer("s3:GetObject", 200, self.server.files[self.path])
+        else:
+            self._answer("s3:ListBucket", 404)
+
+    def do_HEAD(self):
+        self.do_GET()
+
+    def do_PUT(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if "s3:PutObject" in self.server.granted:
+            self.server.files[self.path] = body
+        self._answer("s3:PutObject", 200)
+
+    def do_DELETE(self):
+        if "s3:DeleteObject" in self.server.granted:
+            self.server.files.pop(self.path, None)
+        self._answer("s3:DeleteObject", 204)
+
+    def _answer(self, permission, status, body=b""):
+        if permission not in self.server.granted:
+            status, body = 403, b"<Error><Code>AccessDenied</Code></Error>"
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)

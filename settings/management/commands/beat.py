@@ -5,6 +5,7 @@ from celery.beat import Scheduler
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from backends.commands import refuse_redis_cluster
 from settings import logs, metrics, pulse
 from settings.celery import app
 
@@ -18,6 +19,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if settings.LINKCARD_EMBEDDED:
             raise CommandError("Beat needs CELERY_BROKER_URL. Embedded, serve runs its own.")
+        refuse_redis_cluster()
         logs.capture_strays()
         with pulse.shown_as(["beat"]):
             metrics.serve()

@@ -13,7 +13,7 @@ from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
 
 from backends import tuning
-from backends.commands import ServiceCommand
+from backends.commands import ServiceCommand, refuse_redis_cluster
 from settings import data_folder, first_start, logs
 
 logger = logging.getLogger(__name__)
@@ -36,6 +36,7 @@ class Command(ServiceCommand):
         host, port, workers = options["host"], options["port"], options["workers"]
         if workers < 1 or (workers > 1 and settings.LINKCARD_EMBEDDED):
             raise CommandError("--workers must be 1, or more with CELERY_BROKER_URL set.")
+        refuse_redis_cluster()
         host = _free_address(host, port)
         if settings.LINKCARD_METRICS_PORT:
             _free_address(settings.LINKCARD_METRICS_HOST, settings.LINKCARD_METRICS_PORT)

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from backends import background, schema, tuning
+from backends.commands import refuse_redis_cluster
 from fetcher import sandbox
 from settings import logs, metrics, pulse, workers
 
@@ -37,6 +38,7 @@ class Command(BaseCommand):
                 raise CommandError(f"--{name.replace('_', '-')} must be at least 1.")
         queues = (options["queues"] or "").replace(",", " ").split() or [role]
         threads = options["threads"] or THREADS[role]
+        refuse_redis_cluster()
         logs.capture_strays()
         tuning.favour_throughput()
         with ExitStack() as stack:
