@@ -3,34 +3,30 @@
 import re
 import subprocess
 import sys
-import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from settings.common import VERSION
-from tests.support.processes import ROOT, Process, is_listening
-from tests.support.sites import image, page
+from tests.support.images import decode
+from tests.support.processes import ROOT, Process, free_port, is_listening
+from tests.support.s3 import S3Server
+from tests.support.shipped import uv
+from tests.support.sites import eventually, image, page
 from tests.support.stack import Stack
 
 pytestmark = pytest.mark.xdist_group("wheel")
 
-UV = Path(sysconfig.get_path("scripts"), "uv")
 DECOYS = "settings fetcher previews PIL selectolax granian rest_framework corsheaders".split()
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-
-    def uv(*arguments):
-        subprocess.run([UV, "--quiet", *arguments], cwd=folder, check=True)
-
     uv("build", "--wheel", "--out-dir", folder, ROOT)
-    uv("venv", "--python", sys.executable, "environment")
+    uv("venv", "--python", sys.executable, folder / "environment")
     pins = ("--constraints", ROOT / "requirements.txt")
-    uv("pip", "install", "--python", "environment", *pins, *folder.glob("*.whl"))
+    uv("pip", "install", "--python", folder / "environment", *pins, *folder.glob("*.whl"))
     return folder
 
 
@@ -79,3 +75,20 @@ def test_the_installed_program_works_from_any_folder(installed, elsewhere, site)
         assets = set(re.findall(r'/static/[^"]+', "".join([card["html"], *pages])))
         assert {"/static/admin/css/base.css", "/static/previews/card.css"} < assets
         assert all(elsewhere.get(path).ok for path in (*assets, card["image"]["url"]))
+
+
+def test_the_full_size_needs_only_the_packages_own_dependencies(installed, site):
+    class InstalledStack(Stack):
+        def command(self, arguments, env):
+            return [installed / "environment/bin/linkcard", *arguments]
+
+    site.routes |= {"/": page("Installed", "/a"), "/a": image()}
+    port = free_port()
+    proxy = {"LINKCARD_EGRESS_PROXY": f"http://127.0.0.1:{port}"}
+    with S3Server() as storage, InstalledStack("full", env=storage.env | proxy) as stack:
+        stack.add_proxy(port).wait_until_ready()
+        assert eventually(lambda: stack.preview(site.url()).status_code != 202, 60), stack.logs()
+        card = stack.card(site.url())
+        assert (card["status"], card["title"]) == ("ready", "Installed")
+        assert decode(stack.get(card["image"]["url"]).content).size == (1200, 630)
+        assert storage.names()

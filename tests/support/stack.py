@@ -4,7 +4,6 @@ import os
 import shutil
 import sqlite3
 import subprocess
-import sys
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,12 +11,13 @@ from pathlib import Path
 import psycopg
 import requests
 
-from tests.support.processes import ROOT, Postgres, Process, Redis, free_port
+from tests.support import shipped
+from tests.support.processes import ROOT, Postgres, Process, Redis, free_port, is_listening
 from tests.support.sites import NETWORK, ca_bundle
 
 INHERITED = ("PATH", "HOME", "LANG", "TMPDIR")
 SECRETS = ("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
-MANAGE = (sys.executable, ROOT / "manage.py")
+MANAGE = (shipped.python(), ROOT / "manage.py")
 
 
 class Stack:
@@ -71,9 +71,16 @@ class Stack:
             process.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def command(self, arguments, env):
+        """Only a process that needs the browser has the headless extra."""
+        if "headless" in arguments or (self.size == "embedded" and "LINKCARD_HEADLESS" in env):
+            return [shipped.python_with_browser(), *MANAGE[1:], *arguments]
+        return [*MANAGE, *arguments]
+
     def add(self, name, *arguments, env=None, is_ready=lambda: True):
         """Start one more of our processes, without waiting for it."""
-        process = Process([*MANAGE, *arguments], env=env or self.env, is_ready=is_ready, cwd=ROOT)
+        env = env or self.env
+        process = Process(self.command(arguments, env), env=env, is_ready=is_ready, cwd="/")
         self.parts[name] = process
         return process.start(wait=False)
 
@@ -97,10 +104,15 @@ class Stack:
 
         return self.add(name, "worker", role, *arguments, env=env, is_ready=is_ready)
 
+    def add_proxy(self, port):
+        env = {variable: value for variable, value in self.env.items() if variable not in SECRETS}
+        command = ("egress_proxy", "--port", port)
+        return self.add("proxy", *command, env=env, is_ready=lambda: is_listening(port))
+
     def run(self, *arguments, check=True, input=None, env=None):
         """A management command beside the service."""
-        command = list(map(str, [*MANAGE, *arguments]))
         env = self.env | (env or {})
+        command = list(map(str, self.command(arguments, env)))
         done = subprocess.run(
             command, env=env, input=input, capture_output=True, text=True, timeout=180
         )

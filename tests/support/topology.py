@@ -8,9 +8,9 @@ not internal, and forwards nothing. This machine's programs stand in for the ima
 import os
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
+from tests.support import shipped
 from tests.support.processes import ROOT, Process, program
 from tests.support.sites import eventually
 
@@ -26,7 +26,6 @@ IMAGES = {
     "postgres": (["sh", "-ec", INITDB, "sh"], []),
     "redis": ([], ["--dir", "."]),
     "chrislusf/seaweedfs": (["weed"], ["-filer.localSocket=filer", "-s3.localSocket=s3"]),
-    "": ([sys.executable, ROOT / "manage.py"], []),
 }
 
 
@@ -64,7 +63,7 @@ class Topology:
             healthy = self.parts.keys()
             wave = [n for n in waiting if self.services[n].get("depends_on", {}).keys() <= healthy]
             for name in wave:
-                before, after = IMAGES[self.services[name].get("image", "").partition(":")[0]]
+                before, after = self._image(name)
                 self.start(name, name, *before, *self.services[name]["command"], *after)
             for name in wave:
                 self._await_health(name)
@@ -80,11 +79,19 @@ class Topology:
         return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
 
     def linkcard(self, service, *arguments):
-        return self.run(service, *IMAGES[""][0], *arguments)
+        return self.run(service, *self._image(service)[0], *arguments)
 
     def addresses(self, service):
         host = list(self.services).index(service) + 2
         return {net: f"{self._subnet(net)}.{host}" for net in self.services[service]["networks"]}
+
+    def _image(self, name):
+        service = self.services[name]
+        if "image" in service:
+            return IMAGES[service["image"].partition(":")[0]]
+        has_browser = service["build"].get("target") == "headless"
+        python = shipped.python_with_browser() if has_browser else shipped.python()
+        return [python, ROOT / "manage.py"], []
 
     def _subnet(self, network):
         return f"10.77.{list(self.networks).index(network)}"
