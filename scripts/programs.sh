@@ -4,6 +4,8 @@ PATH="$PATH:/usr/sbin:/sbin:$root/.tools/bin"
 for folder in /usr/lib/postgresql/*/bin; do PATH="$folder:$PATH"; done
 export PATH
 
+SEAWEEDFS=seaweedfs=4.09 # 4.18 takes no writes for 15 s after each start.
+
 from_debian() {
     command -v apt-get >/dev/null || return 1
     as_root=
@@ -46,7 +48,7 @@ install_programs() {
     need squid squid -
     need ip iproute2 -
     need wget wget wget
-    need weed - seaweedfs=4.09 # 4.18 takes no writes for 15 s after each start.
+    need weed - "$SEAWEEDFS"
     need docker-compose - docker-compose
     need node nodejs nodejs
     need npm npm nodejs
