@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-import msgspec
+from corsheaders.middleware import CorsMiddleware
+from django.http import HttpRequest
 
 from backends import background, embedded
 from backends.asgi import Lane, Reply, Scope
@@ -37,21 +38,27 @@ async def application(scope: Scope, receive: bridge.Receive, send: Send) -> None
         else:
             reply = await bridge.answer(scope, receive)
     except Exception as error:
-        reply = _reply_to(error)
+        reply = _reply_to(error, scope)
     await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
     await send({"type": "http.response.body", "body": reply.body})
     metrics.count_request(reply, time.perf_counter() - started)
     return None
 
 
-def _reply_to(error: Exception) -> Reply:
+def _reply_to(error: Exception, scope: Scope) -> Reply:
     problem = problems.problem_of(error)
     if problem is None:
         logger.error("A request failed.", exc_info=error)
         problem = problems.Problem(500, "Something went wrong on our side.")
-    named = {"Content-Type": problems.CONTENT_TYPE, "Cache-Control": "no-store", **problem.headers}
-    headers = [(name.lower().encode(), value.encode()) for name, value in named.items()]
-    return Reply(problem.status, headers, msgspec.json.encode(problem.as_dict()))
+    response = problem.as_response()
+    response["Cache-Control"] = "no-store"
+    # Django has not seen this answer, and without CORS headers a page could not read it.
+    request = HttpRequest()
+    request.path_info = scope["path"]
+    request.META["HTTP_ORIGIN"] = dict(scope["headers"]).get(b"origin", b"").decode("latin-1")
+    CorsMiddleware(lambda _: response)(request)
+    headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in response.items()]
+    return Reply(problem.status, headers, response.content)
 
 
 async def _lifespan(receive: bridge.Receive, send: Send) -> None:

@@ -1,10 +1,12 @@
 """Every header that the API documents can be sent, or read, by a page of another origin."""
 
+import asyncio
 import re
 
 import pytest
 from django.test import Client
 
+from settings import front
 from tests.support.processes import ROOT
 
 ORIGIN = "https://app.example"
@@ -66,3 +68,18 @@ def test_the_headers_that_the_manual_lists_work(client):
     for verb, header in (("send", "Allow-Headers"), ("read", "Expose-Headers")):
         row = re.search(rf"(?m)^\| A page may {verb} \|(.*)", manual)[1]
         assert set(re.findall(r"`(.+?)`", row.lower())) == listed(response, header)
+
+
+@pytest.mark.parametrize(("origin", "allowed"), [(ORIGIN, ORIGIN), ("https://other.example", "")])
+def test_a_refusal_from_in_front_of_django_can_be_read_too(origin, allowed):
+    headers = [(b"origin", origin.encode()), (b"content-length", b"%d" % 2**30)]
+    scope = {"type": "http", "method": "POST", "path": "/api/v1/links", "headers": headers}
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    asyncio.run(front.application(scope, None, send))
+    answered = dict(sent[0]["headers"])
+    assert (sent[0]["status"], answered[b"cache-control"]) == (413, b"no-store")
+    assert answered.get(b"access-control-allow-origin", b"").decode() == allowed
