@@ -29,7 +29,7 @@ Row = tuple[int, list[str]]  # A line's number, and its cells.
 
 
 class Unreadable(ValueError):
-    """The message names the cause."""
+    """The file cannot be read as a list of links. The message names the cause."""
 
 
 @dataclass
@@ -37,6 +37,7 @@ class LinkList:
     links: dict[str, Link] = field(default_factory=dict)  # By key, in the file's order.
     repeats: int = 0
     bad_lines: list[tuple[int, str]] = field(default_factory=list)
+    encoding: str = "utf-8"
 
     def add(self, number: int, text: str, language: str) -> None:
         try:
@@ -48,9 +49,10 @@ class LinkList:
 
 
 def read(data: bytes, name: str = "", language: str = "") -> LinkList:
-    """Raises `Unreadable`."""
-    found = LinkList()
-    for number, cells in _rows(_decoded(data), PurePath(name).suffix.lower()):
+    """Find the links in a file, and the lines that have none. Raises `Unreadable`."""
+    content, encoding = _decode(data)
+    found = LinkList(encoding=encoding)
+    for number, cells in _rows(content, PurePath(name).suffix.lower()):
         written = _links_in(cells)
         for text in written:
             found.add(number, text, language)
@@ -61,15 +63,20 @@ def read(data: bytes, name: str = "", language: str = "") -> LinkList:
     return found
 
 
-def _decoded(data: bytes) -> str:
+def _decode(data: bytes) -> tuple[str, str]:
+    """The file's text, with uniform line endings, and its encoding."""
     if len(data) > MAX_BYTES:
         raise Unreadable(f"It is larger than {MAX_BYTES // 2**20} MB. Split it.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF", b"{\\rtf")):
         raise Unreadable("It is a workbook, a document or an archive. Save it as CSV or text.")
-    text = data.decode(text_files.encoding_of(data), errors="replace")
+    try:
+        encoding = text_files.encoding_of(data)
+    except text_files.UnknownEncoding as error:
+        raise Unreadable(f"{error} Save it as CSV or text, in UTF-8.") from None
+    text = data.decode(encoding)
     if text.count("\0") > 10 and "://" not in text:
         raise Unreadable("It is not text. Save it as CSV or text.")
-    return re.sub("[\0\x1a\ufeff]", "", re.sub("\r+\n|\r", "\n", text))
+    return re.sub("[\0\x1a\ufeff]", "", re.sub("\r+\n|\r", "\n", text)), encoding
 
 
 def _rows(text: str, suffix: str) -> Iterator[Row]:
@@ -94,7 +101,7 @@ def _table(lines: list[str], delimiter: str) -> list[Row]:
 
 
 def _delimiter(lines: list[str], suffix: str) -> str | None:
-    """Links may hold commas too, so it takes more for a text file to pass for a table."""
+    """The table's delimiter, or None. URLs can hold commas, so a .txt file needs more evidence."""
     if suffix == ".txt" and all(_is_link(tidy(line)) for line in lines):
         return None
     scores = {}
@@ -107,7 +114,7 @@ def _delimiter(lines: list[str], suffix: str) -> str | None:
 
 
 def _links_in(cells: list[str]) -> list[str]:
-    """The surest kind that the row has: whole links, links in prose, or bare hosts."""
+    """A row's links: cells that are whole links, or else links in prose, or else bare hosts."""
     cells = [tidy(cell) for cell in cells]
     whole = [cell for cell in cells if _SCHEME.match(cell) and _is_link(cell)]
     prose = [cell for cell in cells if not _is_link(cell)]

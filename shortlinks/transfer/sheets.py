@@ -32,7 +32,10 @@ class Sheet:
     def __init__(self, data: bytes, encoding: str = "") -> None:
         if data.startswith(WORKBOOKS):
             raise Unreadable("This is a workbook or an archive. Save the sheet as CSV.")
-        self.encoding = encoding or text_files.encoding_of(data)
+        try:
+            self.encoding = encoding or text_files.encoding_of(data)
+        except text_files.UnknownEncoding as error:
+            raise Unreadable(f"{error} Save it as UTF-8, or see --encoding.") from None
         text = data.decode(self.encoding, "replace").lstrip("\ufeff").rstrip("\x1a\0")
         self._lines = io.StringIO(text, newline="").readlines()
         self._separator, self._header_line, self.headings = self._find_header()
@@ -87,7 +90,8 @@ class Sheet:
                         return separator, reader.line_num, record
         raise Unreadable(
             "No header was found. It must name a short link or code, and its target, as the "
-            "exports of Shlink, Dub, Bitly and YOURLS do; the simplest is: code,url"
+            "exports of Shlink, Dub, Bitly and YOURLS do; the simplest is: code,url\n"
+            f"The file was read as {self.encoding}."
         )
 
     @staticmethod

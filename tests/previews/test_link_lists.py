@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from previews import link_lists
+from previews import link_lists, text_files
 
 A, B = "https://a.example/x,1", "https://b.example/caf%C3%A9?p=1&q=2"
 TYPED = "https://b.example/café?p=1&q=2"
@@ -56,7 +56,11 @@ def test_any_bytes_give_links_or_a_named_cause(data):
         assert all(link.url.startswith("http") for link in link_lists.read(data).links.values())
 
 
-def test_one_broken_byte_does_not_garble_a_utf8_list():
+def test_a_list_that_mixes_encodings_says_how_it_was_read():
     data = "https://a.test/müller\nhttps://b.test/größe\n".encode() + b"# caf\xe9\n"
-    found = [link.url for link in link_lists.read(data).links.values()]
-    assert found == ["https://a.test/m%C3%BCller", "https://b.test/gr%C3%B6%C3%9Fe"]
+    assert "read as Windows-1252" in text_files.notice_of(link_lists.read(data).encoding)
+
+
+def test_a_list_in_no_known_encoding_is_refused_with_the_cause():
+    with pytest.raises(link_lists.Unreadable, match="Unicode or as Windows-1252"):
+        link_lists.read(b"https://a.test/\x81\n")

@@ -9,7 +9,7 @@ from backends.commands import ServiceCommand
 from fetcher import links
 from moderation import audit
 from moderation.models import Action
-from previews import cards, link_lists
+from previews import cards, link_lists, text_files
 from previews.management.support import add_dry_run, counted, fetch_all
 
 MAX_COMPLAINTS = 100
@@ -26,6 +26,8 @@ class Command(ServiceCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         found = _read(options["file"], options["lang"])
+        if notice := text_files.notice_of(found.encoding):
+            self.stderr.write(notice)
         for number, cause in found.bad_lines[:MAX_COMPLAINTS]:
             self.stderr.write(f"Skipped line {number}, {cause}")
         if not found.links:

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from backends import tuning
 from backends.batches import batched
 from backends.commands import ServiceCommand
-from previews.text_files import GUESSED_ENCODING
+from previews import text_files
 from shortlinks.transfer import dates, importing
 from shortlinks.transfer.entries import Layout
 from shortlinks.transfer.sheets import Sheet, Unreadable
@@ -61,10 +61,8 @@ class Command(ServiceCommand):
             raise Unreadable(f"{name} cannot be read: {error.strerror}.") from None
         except (LookupError, UnicodeError):
             raise Unreadable(f"{encoding!r} is not the name of a text encoding.") from None
-        if not encoding and sheet.encoding == GUESSED_ENCODING:
-            self.stderr.write(
-                "The file is not UTF-8, so it is read as Windows-1252. See --encoding."
-            )
+        if not encoding and (notice := text_files.notice_of(sheet.encoding)):
+            self.stderr.write(f"{notice} See --encoding.")
         return sheet
 
     def _complain(self, line: int, cause: str) -> None:
