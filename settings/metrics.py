@@ -4,12 +4,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.management import CommandError
-from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client import REGISTRY, CollectorRegistry, Counter
+from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.exposition import make_wsgi_app, start_http_server
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
@@ -22,9 +23,13 @@ from settings import pulse
 
 BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 3, 10, float("inf"))
 REQUESTS = Counter("linkcard_requests", "Answered requests", ["route", "status", "outcome"])
-LATENCY = Histogram(
-    "linkcard_request_seconds", "Time to answer", ["route", "outcome"], buckets=BUCKETS
-)
+
+# The library's Histogram takes one observation a call, but a Counter takes a whole batch. So
+# latency is kept in two counters, which `_WithLatency` exposes as one histogram.
+_COUNTS, _SUM = "linkcard_latency_counts", "linkcard_latency_sum"
+_BOUNDS = [*(str(float(bound)) for bound in BUCKETS[:-1]), "+Inf"]
+_latency_counts = Counter(_COUNTS, "Requests in each bucket", ["route", "outcome", "bound"])
+_latency_sum = Counter(_SUM, "Seconds spent answering", ["route", "outcome"])
 
 # The library's locks and label look-ups would be a tenth of a cached answer's cost, so the event
 # loop only adds to plain lists: a count for each bucket, then the sum of the seconds.
@@ -42,7 +47,10 @@ def count_request(reply: Reply, seconds: float) -> None:
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    """For web workers. One gets the port and speaks for all; if it dies, another takes over."""
+    """Report a web worker's requests each second, and serve the metrics if the port is free.
+
+    One worker serves the metrics of all. If it dies, another takes the port over.
+    """
     is_serving = False
 
     def report() -> None:
@@ -57,22 +65,52 @@ def reporting() -> Iterator[None]:
 
 
 def report_requests() -> None:
+    """Add the requests counted since the last call to the library's counters."""
     for labels, tally in list(_tallies.items()):
         route, status, outcome = labels
         before, _reported[labels] = _reported.get(labels, [0] * len(tally)), tally.copy()
         *counts, seconds = (new - old for new, old in zip(_reported[labels], before, strict=True))
         REQUESTS.labels(route, status, outcome).inc(sum(counts))
-        latency = LATENCY.labels(route, outcome)
-        latency._sum.inc(seconds)  # A histogram has no public way to take many values at once.
-        for bucket, count in zip(latency._buckets, counts, strict=True):
-            bucket.inc(count)
+        _latency_sum.labels(route, outcome).inc(seconds)
+        for bound, count in zip(_BOUNDS, counts, strict=True):
+            if count:
+                _latency_counts.labels(route, outcome, bound).inc(count)
+
+
+class _WithLatency(Collector):
+    """Another collector's metrics, with the two latency counters replaced by a histogram."""
+
+    def __init__(self, source: Collector) -> None:
+        self._source = source
+
+    def collect(self) -> Iterator[Metric]:
+        families = {family.name: family for family in self._source.collect()}
+        counts, sums = _totals(families.pop(_COUNTS, None)), _totals(families.pop(_SUM, None))
+        yield from families.values()
+        latency = HistogramMetricFamily(
+            "linkcard_request_seconds", "Time to answer", labels=["route", "outcome"]
+        )
+        for (route, outcome, _), seconds in sums.items():
+            cumulative = accumulate(counts.get((route, outcome, bound), 0) for bound in _BOUNDS)
+            buckets = list(zip(_BOUNDS, cumulative, strict=True))
+            latency.add_metric([route, outcome], buckets, seconds)
+        yield latency
+
+
+def _totals(counter: Metric | None) -> dict[tuple[str, str, str], float]:
+    """A latency counter's values, by route, outcome and bucket bound (empty for the sum)."""
+    return {
+        (labels["route"], labels["outcome"], labels.get("bound", "")): value
+        for name, labels, value, *_ in (counter.samples if counter else ())
+        if name.endswith("_total")
+    }
 
 
 class SharedState(Collector):
-    """What is the same from every process that can see it. Read at each scrape."""
+    """The queues' depth and which parts are up. Read at each scrape, and alike in all processes."""
 
     def describe(self) -> list[Metric]:
-        return []  # Or registering would call the broker.
+        return []  # Without this, registering would call `collect`, and so the broker.
 
     def collect(self) -> Iterator[Metric]:
         parts = {"database": not database.is_silent(), "cache": current.cache().is_up()}
@@ -84,23 +122,23 @@ class SharedState(Collector):
         else:
             yield GaugeMetricFamily("linkcard_queue_waiting", "Fetches without a slot", waiting)
             yield GaugeMetricFamily("linkcard_queue_running", "Fetches with a slot", running)
-            yield GaugeMetricFamily("linkcard_queue_oldest_seconds", "The oldest's age", oldest)
-        up = GaugeMetricFamily("linkcard_part_up", "Whether a part is at work", labels=["part"])
+            yield GaugeMetricFamily("linkcard_queue_oldest_seconds", "Longest wait so far", oldest)
+        up = GaugeMetricFamily("linkcard_part_up", "Whether a part is running", labels=["part"])
         for part, is_up in parts.items():
             up.add_metric([part], is_up)
         yield up
 
 
 def serve(*, with_shared_state: bool = False) -> bool:
-    """Start to serve the metrics and /healthz if a port is set, and say whether one is."""
+    """Start serving the metrics and /healthz. Returns False if no port is set."""
     host, port = settings.LINKCARD_METRICS_HOST, settings.LINKCARD_METRICS_PORT
     if not port:
         return False
     registry = CollectorRegistry()
     if env.text("PROMETHEUS_MULTIPROC_DIR"):
-        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+        registry.register(_WithLatency(MultiProcessCollector(None)))  # type: ignore[no-untyped-call]
     else:
-        registry.register(REGISTRY)
+        registry.register(_WithLatency(REGISTRY))
     if with_shared_state:
         registry.register(SharedState())
     try:

@@ -28,6 +28,10 @@ def test_every_request_is_counted_whichever_web_worker_answers(watched, site):
     hits = "linkcard_request_seconds_count"
     assert eventually(lambda: answered(hits, outcome="hit") == before + 40)
     assert answered("linkcard_request_seconds_sum", outcome="hit") > 0
+    buckets = "linkcard_request_seconds_bucket"
+    counts = [answered(buckets, outcome="hit", le=le) for le in ("0.001", "1.0", "10.0", "+Inf")]
+    assert counts == sorted(counts)
+    assert counts[-2:] == [before + 40] * 2
 
 
 def test_fetches_are_counted_by_reason_and_by_each_process_on_their_way(watched, site):
