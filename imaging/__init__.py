@@ -1,1 +1,1 @@
-"""Our own copies of the images that cards name."""
+"""Our own copies of the images that cards use."""

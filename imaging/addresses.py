@@ -1,4 +1,4 @@
-"""The public addresses of our copies, there and back."""
+"""Build the public URLs of our image copies, and find the image behind such a URL."""
 
 import re
 
@@ -13,7 +13,7 @@ _PATH = re.compile(rf"/images/{FILE_NAME}")
 
 
 def image_at(address: str) -> Image | None:
-    """None for an address that is not of our images. Raises `InvalidURL` if it only looks so."""
+    """The image at one of our image URLs, else None. Raises `InvalidURL` if there is none there."""
     url = urls.parse(address)
     match = _PATH.fullmatch(url.pathname)
     if not match or url.hostname != urls.parse(settings.LINKCARD_PUBLIC_URL).hostname:
@@ -24,10 +24,12 @@ def image_at(address: str) -> Image | None:
 
 
 def source_at(address: str) -> str | None:
+    """The original URL of the image at one of our image URLs."""
     image = image_at(address)
     return image.source if image else None
 
 
 def of_all_variants(path: str) -> list[str]:
+    """The public URL of an image in each format and width."""
     stem = settings.LINKCARD_PUBLIC_URL + path.removesuffix("webp")
     return [f"{stem}{extension}{f'?w={width}' if width else ''}" for extension, width in VARIANTS]

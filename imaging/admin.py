@@ -20,7 +20,7 @@ NAMERS_SHOWN = 10
 
 
 def copy_address(key: str) -> str:
-    """Where staff alone can see an image, even one that is taken down."""
+    """The staff-only URL of an image's copy. It also serves an image that is taken down."""
     return pages.address("imaging_image_copy", key)
 
 
@@ -88,5 +88,5 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
 
     def shown_on(self, image: Image) -> str:
         newest = image.namings.filter(is_current=True).order_by("-id")[:NAMERS_SHOWN]
-        spots = (naming.spots[0].strip() for naming in newest)
+        spots = (reference.spots[0].strip() for reference in newest)
         return format_html_join("", "<div>{}</div>", ((pages.link_to_card(s),) for s in spots))

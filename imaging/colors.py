@@ -1,4 +1,4 @@
-"""Every pixel format and colour space ends as 8-bit sRGB, with transparency where it has any."""
+"""Convert any pixel format and colour space to 8-bit sRGB, keeping transparency."""
 
 import io
 
@@ -8,7 +8,7 @@ _SRGB = ImageCms.createProfile("sRGB")
 
 
 def to_eight_bits(picture: Image.Image) -> Image.Image:
-    """A mode that can be resampled, still in the image's own colour space."""
+    """Convert to an 8-bit mode that can be resampled, keeping the image's colour space."""
     if picture.mode.startswith("I"):  # `convert` would clip 16-bit grey to white.
         return picture.point(lambda value: value / 257).convert("L")
     if picture.has_transparency_data:
@@ -19,7 +19,7 @@ def to_eight_bits(picture: Image.Image) -> Image.Image:
 
 
 def to_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
-    """RGB, or RGBA if some pixel is not opaque."""
+    """Apply the ICC profile. The result is RGB, or RGBA if some pixel is not opaque."""
     alpha = picture.getchannel("A") if picture.mode.endswith("A") else None
     opaque = _in_mode(picture, picture.mode.removesuffix("A"))
     result = _in_mode(_apply(profile, opaque) if profile else opaque, "RGB")
@@ -31,9 +31,9 @@ def to_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
 def on_white(picture: Image.Image) -> Image.Image:
     if picture.mode == "RGB":
         return picture
-    paper = Image.new("RGB", picture.size, "white")
-    paper.paste(picture, mask=picture)
-    return paper
+    background = Image.new("RGB", picture.size, "white")
+    background.paste(picture, mask=picture)
+    return background
 
 
 def _apply(profile: bytes, picture: Image.Image) -> Image.Image:

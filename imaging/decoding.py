@@ -29,11 +29,11 @@ _PDF = re.compile(rb"(?:\xef\xbb\xbf)?[\t-~]{0,1024}?%PDF-\d")  # Readers allow 
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow checks it inside ICO and GIF files too.
-AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # A thread a core would count against the memory cap.
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # One thread per core would count against the memory cap.
 
 
 def open_image(data: bytes, formats: tuple[str, ...]) -> Image.Image:
-    """The first frame. `formats` is a must: some of Pillow's others run outside programs."""
+    """Open the first frame. Only `formats` are tried: some of Pillow's run external programs."""
     too_large = FetchError(Failure.TOO_LARGE, "The image has more than 40 megapixels.")
     if math.prod(webp_size(data) or ()) > MAX_PIXELS:  # libwebp allocates before Pillow checks.
         raise too_large
@@ -48,8 +48,9 @@ def open_image(data: bytes, formats: tuple[str, ...]) -> Image.Image:
 
 
 def turn_to_upright(picture: Image.Image) -> Transpose | None:
+    """The transposition that the EXIF orientation asks for, if any."""
     if picture.format == "PNG":
-        picture.load()  # `getexif` would, and a broken file must not pass for broken EXIF.
+        picture.load()  # Or `getexif` loads it below, where a broken file's error is ignored.
     try:
         with warnings.catch_warnings(action="ignore"):
             return _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
@@ -58,7 +59,7 @@ def turn_to_upright(picture: Image.Image) -> Transpose | None:
 
 
 def fit(size: Size, box: Size) -> Size:
-    """The largest size of this shape that is within both."""
+    """Scale a size down to fit the box, keeping its aspect ratio. It is never enlarged."""
     scale = min(box[0] / size[0], box[1] / size[1], 1)
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 

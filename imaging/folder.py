@@ -1,4 +1,4 @@
-"""The storage of the embedded size."""
+"""Image storage in a local folder, the embedded size's default."""
 
 import os
 import tempfile

@@ -1,4 +1,4 @@
-"""From a stranger's image to our own copy. Pure functions, meant to run in the sandbox."""
+"""Re-encode an untrusted image as our own copy. Pure functions, meant to run in the sandbox."""
 
 import io
 from collections.abc import Iterator

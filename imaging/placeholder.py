@@ -17,11 +17,12 @@ _LINEAR = [
     level / 12.92 if level <= 0.04045 else ((level + 0.055) / 1.055) ** 2.4
     for level in (value / 255 for value in range(256))
 ]
-# Taken at the centres of the pixels, which keeps so small a sample from skewing the result.
+# Evaluated at the pixels' centres: at their edges, so small a sample would skew the result.
 _COSINES = [[math.cos(math.pi * n * (at + 0.5) / SIDE) for at in range(SIDE)] for n in range(4)]
 
 
 def sample(picture: Image.Image) -> Image.Image:
+    """Shrink the image to the small square that the blurhash and the colour are computed from."""
     grid = picture.resize((SIDE * 8, SIDE * 8), Image.Resampling.NEAREST)
     return grid.reduce(8)
 

@@ -1,4 +1,4 @@
-"""The isolated half of the image chain. It imports no models."""
+"""The image task that runs in the isolated worker. It imports no models."""
 
 from celery import shared_task
 

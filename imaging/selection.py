@@ -1,4 +1,4 @@
-"""The images and namings that targets cover. Redirects are not indexed, so these scan."""
+"""Find the images and references that targets cover. Redirects are not indexed, so this scans."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ from moderation.targets import Target, matcher, mentioning
 
 
 def images_within(targets: Sequence[Target]) -> Iterator[Image]:
-    """Those that come from there, or through there."""
+    """The images whose source URL, or a redirect from it, one of the targets covers."""
     covered = matcher(targets)
     candidates = Image.objects.filter(mentioning(targets, "spots")).iterator()
     return (image for image in candidates if covered.find(image.spots))
@@ -16,4 +16,4 @@ def images_within(targets: Sequence[Target]) -> Iterator[Image]:
 def namings_within(targets: Sequence[Target]) -> Iterator[Naming]:
     covered = matcher(targets)
     candidates = Naming.objects.filter(mentioning(targets, "spots")).iterator()
-    return (naming for naming in candidates if covered.find(naming.spots))
+    return (reference for reference in candidates if covered.find(reference.spots))

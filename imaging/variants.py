@@ -18,7 +18,7 @@ def read(image: Image, variant: Variant) -> bytes | None:
     original = storage.read(image.key, image.digest)
     if original is None:
         return None
-    # An isolated worker made the original, so it is decoded as warily as any other image.
+    # An isolated worker made the original, so it is untrusted and is decoded in the sandbox.
     data = sandbox.run(pipeline.convert, original, *variant, domain=image.key)
     storage.write(image.key, image.digest, data, variant)
     return data
