@@ -20,13 +20,13 @@ from previews.models import Card, Override
 
 # Sent with `target`, in the transaction that records the erasure.
 erased = Signal()
-# Sent with `target` beforehand. Who listens to `erased` answers with a count and a noun.
+# Sent with `target` beforehand. Each receiver returns a count and a noun for what it will erase.
 counting = Signal()
 
 
 @dataclass
 class Traces:
-    """The primary keys of what is to go."""
+    """The primary keys of everything that an erasure deletes or changes."""
 
     cards: set[str] = field(default_factory=set)
     images: set[str] = field(default_factory=set)
@@ -39,6 +39,7 @@ class Traces:
 
 
 def find(target: Target) -> Traces:
+    """Find what erasing the target would remove."""
     traces = Traces(images={image.key for image in image_selection.images_within([target])})
     domains, candidates = {target.domain}, set()
     for card in selection.within(target):
@@ -47,14 +48,14 @@ def find(target: Target) -> Traces:
         candidates |= _image_keys(card)
     traces.cards |= _cards_showing(traces.images)
     traces.emptied_domains = {each for each in domains if not _has_other_cards(each, traces.cards)}
-    _add_decisions(traces, target)
-    named = _add_namings(traces, target)
-    traces.images |= _named_by_nobody_else(candidates | named, traces.namings)
+    _add_moderation_records(traces, target)
+    referenced = _add_references(traces, target)
+    traces.images |= _otherwise_unused(candidates | referenced, traces.namings)
     return traces
 
 
 def erase(target: Target, actor: audit.Actor, note: str = "") -> Traces:
-    """Images go first: if their storage is down, running it again still finds them."""
+    """Erase the target. Images go first, so that a retry after a storage outage finds them."""
     traces = find(target)
     for keys in batched(traces.images):
         _delete_images(keys)
@@ -77,20 +78,20 @@ def _image_keys(card: Card) -> set[str]:
 
 
 def _cards_showing(image_keys: set[str]) -> set[str]:
-    """Other sites' cards hold the address of such an image. They are fetched anew when wanted."""
+    """The cards that use these images, and so store their URLs. They are refetched on request."""
     shown: set[str] = set()
     for keys in batched(image_keys):
-        namers = Naming.objects.filter(image__in=keys, is_current=True).values("namer")
-        shown.update(Card.objects.filter(key__in=namers).values_list("key", flat=True))
+        users = Naming.objects.filter(image__in=keys, is_current=True).values("namer")
+        shown.update(Card.objects.filter(key__in=users).values_list("key", flat=True))
     return shown
 
 
-def _has_other_cards(domain: str, doomed: set[str]) -> bool:
+def _has_other_cards(domain: str, to_erase: set[str]) -> bool:
     there = Card.objects.filter(Q(domain=domain) | Q(final_domain=domain, final_domain__gt=""))
-    return not doomed.issuperset(there.values_list("key", flat=True)[: len(doomed) + 1])
+    return not to_erase.issuperset(there.values_list("key", flat=True)[: len(to_erase) + 1])
 
 
-def _add_decisions(traces: Traces, target: Target) -> None:
+def _add_moderation_records(traces: Traces, target: Target) -> None:
     covered = matcher([target])
     for override in Override.objects.filter(mentioning([target], "url", "image_url")):
         if covered.find(spots_of(override.url)):
@@ -103,19 +104,22 @@ def _add_decisions(traces: Traces, target: Target) -> None:
     traces.takedowns = {each.pk for each in restored if target.includes(Target.of(each))}
 
 
-def _add_namings(traces: Traces, target: Target) -> set[str]:
-    """Returns their images. An icon is named by its site, and goes with the last card of it."""
+def _add_references(traces: Traces, target: Target) -> set[str]:
+    """Add the target's image references, and return their images' keys.
+
+    An icon is referenced by its site, so that reference goes with the site's last card.
+    """
     found = list(image_selection.namings_within([target]))
     for domains in batched(traces.emptied_domains):
         found += Naming.objects.filter(domain__in=domains, image__purpose=Purpose.ICON)
-    traces.namings = {naming.pk for naming in found}
-    return {naming.image_id for naming in found}
+    traces.namings = {reference.pk for reference in found}
+    return {reference.image_id for reference in found}
 
 
-def _named_by_nobody_else(image_keys: set[str], doomed: set[int]) -> set[str]:
+def _otherwise_unused(image_keys: set[str], to_erase: set[int]) -> set[str]:
     def is_orphan(key: str) -> bool:
-        namings = Naming.objects.filter(image=key).values_list("pk", flat=True)
-        return doomed.issuperset(namings[: len(doomed) + 1])
+        references = Naming.objects.filter(image=key).values_list("pk", flat=True)
+        return to_erase.issuperset(references[: len(to_erase) + 1])
 
     stored = (Image.objects.filter(key__in=keys).values_list("key") for keys in batched(image_keys))
     return {key for rows in stored for (key,) in rows if is_orphan(key)}
@@ -141,4 +145,4 @@ def _delete_the_rest(traces: Traces) -> None:
         override.image_url, override.picture, override.image_failure = "", None, ""
         override.save()
     health.erase(traces.emptied_domains)
-    Change.announce(entries.TOPIC)  # Processes also remember which icons they have recorded.
+    Change.announce(entries.TOPIC)  # Also clears each process's cache of known icons.

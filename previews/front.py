@@ -1,4 +1,4 @@
-"""The front's lane for plain preview requests. Anything unusual or wrong goes to the view."""
+"""The fast path for plain preview requests. Anything unusual or invalid goes to the view."""
 
 import time
 from typing import NamedTuple
@@ -37,13 +37,14 @@ class _Query(NamedTuple):
 
 
 _hot: HotEntries[bytes, tuple[Reply, Entry]] = HotEntries()
-_consultations: SharedQueries[Entry | None] = SharedQueries()
+_table_queries: SharedQueries[Entry | None] = SharedQueries()
 
 for _topic in (Takedown.topic, Override.topic, entries.TOPIC):
     changes.listen(_topic, lambda subjects: _hot.clear())
 
 
 async def answer(scope: Scope) -> Reply | None:
+    """Answer a preview request, or return None to leave it to Django."""
     if scope["path"] != PATH or scope["method"] != "GET":
         return None
     headers = dict(scope["headers"])
@@ -78,10 +79,10 @@ async def _miss(query: _Query, terms: cards.Terms, outdated: Entry | None) -> Re
     entry: Entry | None = waiters.latest(publishing.topic_of(link.key))
     if entry is None or not entry.is_busy:
         try:
-            sharers = (link.key, terms.max_age)
-            entry = await _consultations.run(sharers, cards.consult_table, link, terms, outdated)
+            query_key = (link.key, terms.max_age)
+            entry = await _table_queries.run(query_key, cards.consult_table, link, terms, outdated)
         except quotas.RateLimited:
-            return None  # Perhaps another caller's limit. The view decides for this one.
+            return None  # The query is shared, so this may be another caller's limit: ask the view.
         except Unavailable:
             if not (outdated and outdated.can_stand_in(time.time())):
                 raise
@@ -94,7 +95,7 @@ async def _miss(query: _Query, terms: cards.Terms, outdated: Entry | None) -> Re
 
 
 def _caller(headers: dict[bytes, bytes]) -> keys.Caller | None:
-    if b"origin" in headers:  # CORS is Django's business.
+    if b"origin" in headers:  # Django handles CORS.
         return None
     changes.require_mirrors()
     authorization, api_key = headers.get(b"authorization", b""), headers.get(b"x-api-key", b"")
@@ -118,7 +119,7 @@ def _parse(query_string: bytes) -> _Query | None:
 
 
 def _text(value: bytes) -> str:
-    # The general way is slow for each escape, and most links have no others than these.
+    # `unquote_to_bytes` is slow for each escape, and most links have only these.
     value = value.replace(b"+", b" ").replace(b"%2F", b"/").replace(b"%3A", b":")
     return (unquote_to_bytes(value) if b"%" in value else value).decode()
 

@@ -1,4 +1,4 @@
-"""How each site's fetches go. They are tallied in the process, so saving a card pays no query."""
+"""Fetch statistics for each domain. They are buffered in memory, so a save costs no query."""
 
 import threading
 from collections import Counter
@@ -26,7 +26,7 @@ TOPIC = "health"  # Announce the digest of a domain to have every process drop i
 FLUSH_SECONDS = 10
 MAX_DOMAINS = 20_000  # Between two flushes.
 SLOW_SECONDS = 2
-ABSENCE = "There is no "  # A warning that starts so is of a missing tag, not of a broken one.
+ABSENCE = "There is no "  # Starts the warnings about a missing tag, as opposed to a broken one.
 
 COUNTS = ("fetches", "failures", "milliseconds", "slow", "redirected", "malformed", "repeats")
 
@@ -39,12 +39,13 @@ class _Tally:
 
 
 _tallies: dict[str, _Tally] = {}
-_first_namers: LRUCache[tuple[str, str], int] = LRUCache(20_000)  # By domain and image.
+# The hash of the first page that used an image, by domain and image.
+_first_pages: LRUCache[tuple[str, str], int] = LRUCache(20_000)
 _lock = threading.Lock()
 
 
 def note(card: Card, **kwargs: Any) -> None:
-    """Counts for the site where the fetch ended."""
+    """Count a finished fetch for the domain where it ended, after redirects."""
     if blocklist.current().domains and blocklist.find(card.spots):
         return
     domain = card.final_domain or card.domain
@@ -60,7 +61,7 @@ def flush() -> None:
     with _lock:
         tallies = _tallies.copy()
         _tallies.clear()
-    for domains in batched(sorted(tallies)):  # In one order everywhere, or locks could cross.
+    for domains in batched(sorted(tallies)):  # Sorted, so that two flushes cannot deadlock.
         _write(timezone.now().date(), {domain: tallies[domain] for domain in domains})
 
 
@@ -99,7 +100,7 @@ def _add(tally: _Tally, card: Card, domain: str) -> None:
     counts["malformed"] += any(not w.startswith(ABSENCE) for w in card.content.get("warnings", ()))
     if card.picture:
         image, page = card.picture["key"], card.visited[-1].partition("?")[0]
-        if _first_namers.setdefault((domain, image), hash(page)) != hash(page):
+        if _first_pages.setdefault((domain, image), hash(page)) != hash(page):
             counts["repeats"] += 1
             tally.repeated_image = image
 

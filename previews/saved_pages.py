@@ -13,12 +13,12 @@ from previews.shapes import CardData, Raw, Status
 
 
 def card_of(path: Path, url: str) -> Raw:
-    """Raises `OSError` or `InvalidURL`."""
+    """Extract the card of a saved page, with its raw layers. Raises `OSError` or `InvalidURL`."""
     link = links.parse_link(url)
     with path.open("rb") as file:
         body = file.read(MAX_PAGE_BYTES)
-    reading = extraction.read_page(body, link.address, parser=settings.LINKCARD_PARSER)
-    page, failure = reading.page, reading.failure
+    parsed = extraction.read_page(body, link.address, parser=settings.LINKCARD_PARSER)
+    page, failure = parsed.page, parsed.failure
     if failure:
         page = Page(layers=page.layers, warnings=page.warnings)
     card = entries.data_of_page(link.url, page, Status.PLAIN if failure else Status.READY)
@@ -30,6 +30,6 @@ def card_of(path: Path, url: str) -> Raw:
 
 
 def unreadable(cause: str) -> Raw:
-    """Stands in for a card, so that a batch's lines stay in step with its input."""
+    """A placeholder card for a bad input line, so that a batch prints one line for each."""
     card = CardData(url="", status=Status.PLAIN.value, reason=Failure.UNREADABLE.value)
     return presenting.with_raw(card, presenting.raw_of_page(Page(warnings=[cause]), [], None))

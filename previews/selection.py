@@ -12,7 +12,10 @@ from previews.models import Card
 
 
 def within(target: Target) -> Iterator[Card]:
-    """In every language, and through redirects. Those are not indexed, so this scans."""
+    """The cards whose URL or redirects the target covers, in all languages. Scans the table.
+
+    Redirects are not indexed.
+    """
     covered = matcher([target])
     candidates = Card.objects.filter(mentioning([target], "url", "visited")).defer("layers")
     return (card for card in candidates.iterator() if covered.find(card.spots))
@@ -23,7 +26,7 @@ def of_link(link: Link) -> QuerySet[Card]:
 
 
 def resembling(link: Link) -> QuerySet[Card]:
-    """Also under the other scheme, and with or without www and a closing slash."""
+    """The link's cards under either scheme, and with or without www and a closing slash."""
     return Card.objects.filter(url_key__in=[each.url_key for each in _spellings(link)])
 
 
@@ -34,7 +37,7 @@ def best_match(link: Link) -> Card | None:
 
 
 def _spellings(link: Link) -> Iterator[Link]:
-    """The likeliest first."""
+    """The link with its scheme, www and closing slash varied, the likeliest first."""
     url = urls.parse(link.url)
     host = url.host.removeprefix("www.") if url.host.startswith("www.") else f"www.{url.host}"
     path = url.pathname[:-1] if url.pathname.endswith("/") else f"{url.pathname}/"

@@ -39,7 +39,7 @@ def render(
 
 
 def stylesheet_link() -> SafeString:
-    """For pages that are not ours. Browsers load it once, however many cards bring it along."""
+    """The stylesheet's tag, for other sites' pages. Browsers load it once for all cards."""
     address = settings.LINKCARD_PUBLIC_URL + static(STYLESHEET)
     return format_html('<link rel="stylesheet" href="{}">', address)
 
@@ -50,7 +50,7 @@ def fits_banner(card: CardData) -> bool:
 
 
 def _host(url: str) -> str:
-    """Always shown, and in ASCII: a page chooses its site name, but not where it lives."""
+    """The host in ASCII. It is always shown, because a page can fake its site name."""
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
 

@@ -1,4 +1,4 @@
-"""Removing unused cards. Asking for an expired card renews it, so an old one is an unused one."""
+"""Removing unused cards. A request refreshes an expired card, so an old card is unused."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""A card drawn as text. Its values are plain, so they cannot steer the terminal."""
+"""A card drawn as text. Its values are plain text, so they hold no terminal escapes."""
 
 import textwrap
 import unicodedata

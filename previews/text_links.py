@@ -28,6 +28,7 @@ class Found(NamedTuple):
 
 
 def find(text: str, most: int) -> Found:
+    """The first `most` distinct links in the text, and how many more were skipped."""
     distinct = dict.fromkeys(_WORD.findall(text))
     words = [word for word in distinct if len(word) <= MAX_WORD_LENGTH and _LINK_LIKE.search(word)]
     examined = bisect.bisect(list(itertools.accumulate(map(len, words))), MAX_EXAMINED)
@@ -48,7 +49,7 @@ def _candidates(words: list[str]) -> Iterator[str]:
 
 
 def _unwrapped(word: str) -> str:
-    """Without emphasis marks around it, and apart from text that runs straight into its scheme."""
+    """Strip emphasis marks, and put a space before a scheme that directly follows other text."""
     if emphasised := _EMPHASISED.fullmatch(word):
         word = emphasised[2]
     return _SCHEME.sub(r" \g<0>", word, count=1)

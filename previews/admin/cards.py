@@ -31,7 +31,7 @@ class FailureFilter(admin.SimpleListFilter):
         return Failure.choices()
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        """The second condition is that of the partial index."""
+        """`failure__gt` repeats the partial index's condition, so that the index is used."""
         return queryset.filter(failure=self.value(), failure__gt="") if self.value() else queryset
 
 
@@ -83,7 +83,7 @@ class CardAdmin(ReadOnlyAdmin[Card]):
         return redirect(pages.address("previews_card_find"))
 
     def refresh_view(self, request: HttpRequest) -> Any:
-        """One link, in all its languages."""
+        """Refresh one link in all its languages."""
         pages.require(request, REFRESH)
         try:
             language = links.primary_language(request.POST.get("lang", ""))
@@ -109,7 +109,7 @@ class CardAdmin(ReadOnlyAdmin[Card]):
 
     @admin.action(description="Restore", permissions=["restore"])
     def restore(self, request: HttpRequest, queryset: QuerySet[Card]) -> None:
-        """A takedown of a prefix or site covers more than was chosen, so it is left alone."""
+        """End the chosen links' own takedowns. Those of a prefix or site cover more, and stay."""
         covering = takedowns.covering([spot for card in queryset for spot in card.spots])
         restore_all(request, covering.filter(reach=Reach.URL))
         for wider in covering.exclude(reach=Reach.URL)[:5]:

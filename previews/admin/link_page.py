@@ -27,6 +27,7 @@ ROWS_SHOWN = 8
 
 
 def address_of(link: Link) -> str:
+    """The URL of the link's admin page."""
     if Card.objects.filter(key=link.key).exists():
         return pages.address("previews_card_change", link.key)
     return pages.address("previews_card_find", url=link.address, exact="1")
@@ -41,6 +42,7 @@ def link_in(text: str) -> Link:
 
 
 def find(request: HttpRequest) -> HttpResponse:
+    """Go to the admin page of a pasted link, short link or image URL."""
     pages.require(request, "previews.view_card")
     pasted = request.GET.get("url", "")
     try:
@@ -91,7 +93,7 @@ def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
 
 
 def _details(card: Card, seen: CardData, *, is_removed: bool) -> dict[str, Any]:
-    data = _as_it_was(card) if is_removed else seen
+    data = _before_takedown(card) if is_removed else seen
     layers = json.loads(card.layers or "{}")
     return {
         "card": card,
@@ -111,12 +113,13 @@ def _details(card: Card, seen: CardData, *, is_removed: bool) -> dict[str, Any]:
 
 
 def _picture(card: Card) -> Picture | None:
-    """Whether or not it is taken down."""
+    """The card's image, or its override's, even if it is taken down."""
     correction = overrides.find(card.spots)
     return (correction and correction.picture) or card.chosen_picture
 
 
-def _as_it_was(card: Card) -> CardData:
+def _before_takedown(card: Card) -> CardData:
+    """The card data as users saw it, with the image at its staff-only URL."""
     data = replace(entries.entry_of(card).card, icon=None)
     if correction := overrides.find(card.spots):
         correction.apply_text(data)

@@ -55,7 +55,7 @@ class OverrideForm(forms.Form):
 class OverrideAdmin(StaffAdmin[Override]):
     list_display = ["link", "new_title", "image", "changed"]
     ordering = ["-id"]
-    search_fields = ["url", "title"]  # Every process holds this table, so it is small.
+    search_fields = ["url", "title"]  # The table is small: every process mirrors it.
 
     def audit_subject(self, obj: Override) -> targets.Target:
         return targets.of_link(obj.url)
@@ -95,7 +95,7 @@ class OverrideAdmin(StaffAdmin[Override]):
 
 
 def _edit(request: HttpRequest, initial: dict[str, str]) -> Any:
-    """Django's own form view runs in a transaction, where no fetch may start."""
+    """Show and save the form. Django's own view runs in a transaction, where no fetch may start."""
     form = OverrideForm(request.POST or None, initial=initial)
     if not form.is_valid():
         template = "admin/previews/override.html"
@@ -110,7 +110,7 @@ def _edit(request: HttpRequest, initial: dict[str, str]) -> Any:
     audit.record(audit.staff_member(request), Action.OVERRIDE, targets.of_link(link.url), why)
     image = Image.find(images.key_of(override.image_url, Purpose.CARD))
     watches = [images.watch(image)] if image and not override.picture else []
-    return holding.respond_after(request, watches, WAIT_SECONDS, lambda r: _report(r, link))
+    return holding.respond_after(request, watches, WAIT_SECONDS, lambda r: _show_outcome(r, link))
 
 
 def _remove(request: HttpRequest, link: Link, note: str) -> HttpResponse:
@@ -122,7 +122,7 @@ def _remove(request: HttpRequest, link: Link, note: str) -> HttpResponse:
     return redirect(pages.address("previews_card_find", url=link.address))
 
 
-def _report(request: HttpRequest, link: Link) -> HttpResponse:
+def _show_outcome(request: HttpRequest, link: Link) -> HttpResponse:
     override = get_object_or_404(Override, url_key=link.url_key)
     overrides.adopt_image(override)
     if override.image_failure:

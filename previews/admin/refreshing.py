@@ -1,4 +1,4 @@
-"""Refreshing from the admin: wait for the fetches, and then say what came of them."""
+"""Refreshing from the admin: wait for the fetches, and then report their outcome."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -30,7 +30,7 @@ def refresh(request: HttpRequest, links: Sequence[Link], back: Callable[[], str]
     def respond(request: HttpRequest) -> HttpResponse:
         found = [(answer.link, Card.find(answer.link.key)) for answer in answers]
         if len({link.url for link in links}) == 1:
-            messages.add_message(request, *_what_came_of(*found[0], before))
+            messages.add_message(request, *_outcome_message(*found[0], before))
         else:
             _summarise(request, Counter(bulk.outcome_of(*each) for each in found))
         return redirect(back())
@@ -39,7 +39,7 @@ def refresh(request: HttpRequest, links: Sequence[Link], back: Callable[[], str]
     return holding.respond_after(request, watches, WAIT_SECONDS, respond)
 
 
-def _what_came_of(link: Link, card: Card | None, before: Card | None) -> tuple[int, str]:
+def _outcome_message(link: Link, card: Card | None, before: Card | None) -> tuple[int, str]:
     if bulk.outcome_of(link, card) == bulk.TAKEN_DOWN:
         return messages.WARNING, "It is taken down, so nothing was fetched."
     if card is None or card.lease:
@@ -49,13 +49,13 @@ def _what_came_of(link: Link, card: Card | None, before: Card | None) -> tuple[i
         return messages.ERROR, f"The refresh failed. {wording.failure_of(card)}{kept}"
     if before is None or before.status != Status.READY:
         return messages.SUCCESS, "Fetched. The link has a card now."
-    old, new = _visible(before), _visible(card)
+    old, new = _visible_fields(before), _visible_fields(card)
     changed = ", ".join(name for name in new if new[name] != old[name])
     news = f"Changed: {changed}." if changed else "The site says the same as before."
     return messages.SUCCESS, f"Refreshed. {news}"
 
 
-def _visible(card: Card) -> dict[str, object]:
+def _visible_fields(card: Card) -> dict[str, object]:
     page, picture = card.page, card.chosen_picture
     return {
         "title": page.title,

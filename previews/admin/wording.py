@@ -1,4 +1,4 @@
-"""A card's state and sources, in words for somebody who is no engineer."""
+"""Describe a card's state and sources in plain words, for support staff."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ ADVICE = {
     Failure.DNS: "Check the link for a typing mistake.",
     Failure.TIMEOUT: "Refresh later. If it goes on, a domain rule with fewer fetches may help.",
     Failure.CONNECTION: "Refresh later.",
-    Failure.TLS: "Only the site's owner can mend that.",
+    Failure.TLS: "Only the site's owner can fix that.",
     Failure.BOT_WALL: _TRY_A_RULE,
     Failure.CONSENT_WALL: _TRY_A_RULE,
     Failure.LOGIN_WALL: "If the link deserves a card all the same, override it.",

@@ -10,11 +10,11 @@ from previews.shapes import CardData, Raw
 
 
 def added_to(card: CardData, answer: Answer, address: str, query: dict[str, Any]) -> CardData | Raw:
-    """`address` is the link as its user gave it, which is where the snippet must lead."""
+    """Add what `include` asks for. The snippet links to `address`, the URL as it was given."""
     extras: Raw = {}
     if "raw" in query["include"]:
         extras["raw"] = answer.raw
     if "html" in query["include"]:
-        looks = {"size": query["size"], "theme": query["theme"]}
-        extras["html"] = snippet.stylesheet_link() + snippet.render(card, href=address, **looks)
+        style = {"size": query["size"], "theme": query["theme"]}
+        extras["html"] = snippet.stylesheet_link() + snippet.render(card, href=address, **style)
     return asdict(card) | extras if extras else card

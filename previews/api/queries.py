@@ -1,4 +1,4 @@
-"""What the preview routes accept."""
+"""The request parameters of the preview routes."""
 
 import math
 from typing import Any, get_args

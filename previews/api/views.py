@@ -29,6 +29,8 @@ CARD_RESPONSES = {
 
 
 class CardView(KeyedView):
+    """The base of the routes that request or refresh cards within the caller's limits."""
+
     scope = Scope.PREVIEW
 
     def terms(self, *, fetch: bool = True) -> Terms:
@@ -52,6 +54,8 @@ class CardView(KeyedView):
     def respond_with(
         self, answer: Answer, query: dict[str, Any], *, must_be_new: bool = False
     ) -> HttpResponseBase:
+        """Wait for the card as long as the query allows. Responds 202 if it is still pending."""
+
         def respond() -> Response:
             card = answer.card
             body = extras.added_to(card, answer, query["url"], query)
@@ -95,7 +99,7 @@ class RefreshView(CardView):
         return self.respond_with(answer, query, must_be_new=True)
 
 
-class _Asked(NamedTuple):
+class _Requested(NamedTuple):
     answer: Answer
     address: str
 
@@ -123,24 +127,26 @@ class BatchView(CardView):
             results = [_result(given, outcome, query) for given, outcome in outcomes]
             return Response({"results": results, "skipped": skipped})
 
-        watches = [outcome.answer.watch for _, outcome in outcomes if isinstance(outcome, _Asked)]
+        watches = [
+            outcome.answer.watch for _, outcome in outcomes if isinstance(outcome, _Requested)
+        ]
         return self.respond_after(watches, query["wait"], respond)
 
-    def _outcome(self, given: object, query: dict[str, Any]) -> _Asked | Problem:
+    def _outcome(self, given: object, query: dict[str, Any]) -> _Requested | Problem:
         try:
             if not isinstance(given, str):
                 raise InvalidURL("The URL must be a string.")
             address = parse_typed(given).href
             link = links.link_to(address, query["lang"])
-            return _Asked(self.ask(link, fetch=query["fetch"]), address)
+            return _Requested(self.ask(link, fetch=query["fetch"]), address)
         except Exception as error:
             if problem := problem_of(error):
                 return problem
             raise
 
 
-def _result(given: object, outcome: _Asked | Problem, query: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(outcome, _Asked):
+def _result(given: object, outcome: _Requested | Problem, query: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(outcome, _Requested):
         answer, address = outcome
         return {"input": given, "card": extras.added_to(answer.card, answer, address, query)}
     error = outcome.as_dict()

@@ -1,4 +1,4 @@
-"""What the drop-in routes answer, for the OpenAPI description."""
+"""The responses of the drop-in routes, for the OpenAPI description."""
 
 from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import serializers

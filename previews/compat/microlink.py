@@ -1,4 +1,4 @@
-"""Microlink's API, as far as it is about a link's metadata."""
+"""The metadata part of Microlink's API."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -33,19 +33,23 @@ CODES = {
     "pending": "ETIMEOUT",
 }
 NEVER_FETCHED = (Failure.PRIVATE_ADDRESS, Failure.BLOCKED_PORT)
-# Each asks for a field that a client would go on to read, so silence would only move the error.
+# Options that we refuse. If we ignored one, the client would fail later on its missing field.
 NOT_OFFERED = frozenset({"data", "embed", "function", "insights", "pdf", "screenshot"})
 
 
 class MicrolinkQuery(serializers.Serializer[Any]):
     url = AddressField()
     force = serializers.BooleanField(default=False, help_text="Fetch anew, like a refresh.")
-    wait = WaitField(default=MAX_WAIT)  # Its clients know nothing of pending cards.
+    wait = WaitField(default=MAX_WAIT)  # Microlink's clients cannot handle a pending card.
 
 
 def failure_of(problem: Problem) -> dict[str, Any]:
-    said = problem.as_dict()
-    return {"status": "fail", "code": CODES.get(said["code"], "EFATAL"), "message": said["detail"]}
+    details = problem.as_dict()
+    return {
+        "status": "fail",
+        "code": CODES.get(details["code"], "EFATAL"),
+        "message": details["detail"],
+    }
 
 
 class MicrolinkSchema(AutoSchema):
@@ -84,7 +88,7 @@ class MicrolinkView(CardView):
 
 def _success(answer: Answer) -> Response:
     card = answer.card
-    _refuse_unless_shown(card)
+    _require_usable(card)
     data = {
         "title": card.title,
         "description": card.description,
@@ -99,8 +103,8 @@ def _success(answer: Answer) -> Response:
     return Response({"status": "success", "data": data})
 
 
-def _refuse_unless_shown(card: CardData) -> None:
-    """The client tries again after a 5xx, and never after a 4xx."""
+def _require_usable(card: CardData) -> None:
+    """Raise for a pending or refused card. Microlink's client retries a 5xx, and never a 4xx."""
     if card.status == Status.PENDING:
         raise Problem(503, "The link is still being fetched.", "pending", RETRY_HEADER)
     if card.status == Status.REMOVED:

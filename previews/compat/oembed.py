@@ -40,7 +40,7 @@ class OembedQuery(serializers.Serializer[Any]):
 
 
 class KeyInQuery(KeyAuthentication):
-    """Most oEmbed consumers can be given a URL and nothing else."""
+    """Also accepts the key as `api_key` in the query: most oEmbed consumers cannot set headers."""
 
     def key_in(self, request: Request) -> str:
         return super().key_in(request) or request.query_params.get("api_key", "").strip()

@@ -12,7 +12,7 @@ from previews.shapes import CardData, Status
 
 Resource = dict[str, Any]
 
-# As in the stylesheet. A browser test holds the fullest card to these heights.
+# These match the stylesheet. A browser test checks that the fullest card fits these heights.
 CARD_WIDTH, NARROWEST_CARD, BANNER_RATIO = 520, 200, 1.91
 LARGE_TEXT_HEIGHT, COMPACT_HEIGHT = 164, 138
 
@@ -51,7 +51,7 @@ def of(card: CardData, address: str, box: Box) -> Resource:
 
 
 def _largest_copy(card: CardData, box: Box) -> Resource:
-    """Empty if even the smallest copy is too large: oEmbed's sizes are those of the file."""
+    """The largest image variant that fits, if any. oEmbed's sizes must be the file's real ones."""
     if image := card.image:
         smaller = sorted((width for width in WIDTHS if width < image.width), reverse=True)
         for width in (image.width, *smaller):

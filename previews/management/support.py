@@ -54,7 +54,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def fetch_all(links: Collection[Link], start: bulk.Start, out: OutputWrapper) -> None:
-    """With a progress bar, sparing if it goes to a log, and then a summary."""
+    """Fetch the links with a progress bar, updated rarely in a log, and print a summary."""
     pause = 0.1 if sys.stderr.isatty() else 10
     progress = tqdm(
         bulk.run(links, start),

@@ -21,7 +21,7 @@ def schema(request: HttpRequest) -> HttpResponse:
     return HttpResponse(_description(), content_type="application/json")
 
 
-@functools.cache  # Anybody may ask, and making it is slow.
+@functools.cache  # The route is public, and generating the schema is slow.
 def _description() -> str:
     description = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
     return json.dumps(description, cls=JSONEncoder, indent=2)

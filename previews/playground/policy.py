@@ -1,4 +1,4 @@
-"""Our pages show outside text, so the browser is told to load and run only what we serve."""
+"""Render pages with a strict Content-Security-Policy, because they show untrusted text."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse

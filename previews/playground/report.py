@@ -1,4 +1,4 @@
-"""All that the page says about one card."""
+"""The template context with which the playground describes one card."""
 
 import json
 import shlex

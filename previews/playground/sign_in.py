@@ -1,4 +1,4 @@
-"""A link that signs its user in, once."""
+"""One-time sign-in links."""
 
 from django.contrib import auth, messages
 from django.contrib.auth.models import User
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET
 
 
 class _Tokens(PasswordResetTokenGenerator):
-    """Such a token ends with any sign-in of its user, with a new password, or after three days."""
+    """A token expires when its user signs in or changes password, or after three days."""
 
     key_salt = __name__
 

@@ -1,4 +1,4 @@
-"""The page at /. Only its form starts a fetch, so no other site can make a staff browser do so."""
+"""The playground at /. Only its form's POST starts a fetch, which prevents cross-site fetches."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -50,7 +50,7 @@ def show(request: HttpRequest) -> HttpResponse:
 
 @staff_member_required
 def ask(request: HttpRequest) -> HttpResponseBase:
-    if request.method != "POST":  # As after a sign-in that came between.
+    if request.method != "POST":  # Such as the redirect back from the sign-in page.
         return redirect("playground")
     form = LinkForm(request.POST)
     answer = attempt(form, lambda url: _answer(request, url))
@@ -69,7 +69,7 @@ def _answer(request: HttpRequest, url: str) -> cards.Answer:
 
 
 def attempt(form: LinkForm, action: Callable[[str], T]) -> T | None:
-    """None if the form is empty, or now says what is wrong."""
+    """Call `action` with the form's URL. None if the form is empty or has, or gets, an error."""
     try:
         return action(form.cleaned_data["url"]) if form.is_valid() else None
     except Problem as problem:

@@ -12,7 +12,7 @@ from fetcher.urls import InvalidURL
 from moderation.api.problems import Problem
 from previews import cards, terminal
 
-WAIT_SECONDS = 60  # Long enough for work that a dead process left behind to heal.
+WAIT_SECONDS = 60  # Long enough for a dead process's fetch to be requeued.
 
 
 class Command(ServiceCommand):
@@ -27,19 +27,19 @@ class Command(ServiceCommand):
         parser.add_argument("--lang", type=links.primary_language, default="", help="such as de")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        answers, complaints = [], []
+        answers, errors = [], []
         for url in options["urls"]:
             try:
                 answers.append(cards.request(links.parse_link(url, options["lang"])))
             except (InvalidURL, Problem) as error:
-                complaints.append(f"{url[:80]!r}: {getattr(error, 'detail', error)}")
+                errors.append(f"{url[:80]!r}: {getattr(error, 'detail', error)}")
         for answer in answers:
-            # Waits out a refresh too, which would otherwise end with this process.
+            # Also wait for a background refresh, which this process's exit would cut short.
             answer.watch = cards.watch(answer.link, answer.watch.latest, cards.ONLY_NEW)
             waiting.block([answer.watch], WAIT_SECONDS)
             self._print(answer, as_json=options["json"])
-        if complaints:
-            raise CommandError("\n".join(complaints), returncode=2)
+        if errors:
+            raise CommandError("\n".join(errors), returncode=2)
 
     def _print(self, answer: cards.Answer, *, as_json: bool) -> None:
         if as_json:

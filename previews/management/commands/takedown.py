@@ -11,13 +11,13 @@ from previews.management.support import TargetCommand, counted
 
 
 class Command(TargetCommand):
-    help = "Take a link, a prefix or a site down. Every process knows within two seconds."
+    help = "Take a link, a prefix or a site down. It takes effect within two seconds."
     needs_note = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument(
-            "--category", type=str.lower, choices=Category.values, help="clients see it"
+            "--category", type=str.lower, choices=Category.values, help="the reason clients see"
         )
 
     def act(self, target: Target, options: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-// Comforts only: the page works without them.
+// Progressive enhancement: the page works without this script.
 const announce = (text) => (document.getElementById("announcement").textContent = text);
 
 for (const button of document.querySelectorAll("[data-copies]")) {
