@@ -16,8 +16,9 @@ CMD ["serve", "--host", "0.0.0.0"]
 
 FROM base AS headless
 COPY requirements-dev.txt /source/
+# Playwright brings a Node.js that needs libatomic1.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends chromium \
+    && apt-get install --yes --no-install-recommends chromium libatomic1 \
     && rm -rf /var/lib/apt/lists/* \
     && pip install --constraint /source/requirements-dev.txt playwright
 COPY . /source
