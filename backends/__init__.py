@@ -1,1 +1,1 @@
-"""The few primitives that hold shared state, each on Redis and in-process."""
+"""Shared-state primitives, each with a Redis and an in-process implementation."""

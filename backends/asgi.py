@@ -1,4 +1,4 @@
-"""What the ASGI front's lanes have in common. A lane answers a request without Django."""
+"""Types for the ASGI app's fast paths, which answer a request without going through Django."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
@@ -11,8 +11,8 @@ class Reply(NamedTuple):
     status: int
     headers: Headers
     body: bytes = b""
-    route: str = "other"  # With `outcome`, what the metrics count it as.
+    route: str = "other"  # `route` and `outcome` are metric labels.
     outcome: str = ""
 
 
-Lane = Callable[[Scope], Awaitable[Reply | None]]  # None hands the request on.
+Lane = Callable[[Scope], Awaitable[Reply | None]]  # None means "not handled here".

@@ -1,4 +1,4 @@
-"""What runs beside a trusted process's own work. Apps register it when they are ready."""
+"""Background services of a trusted process. Apps register theirs in `AppConfig.ready`."""
 
 import logging
 import threading
@@ -25,6 +25,7 @@ def register(service: Service) -> None:
 
 @contextmanager
 def running() -> Iterator[None]:
+    """Run every registered service for the duration of the block."""
     with ExitStack() as started:
         for service in _services:
             started.enter_context(service())
@@ -36,7 +37,7 @@ def running() -> Iterator[None]:
 def repeating(
     function: Callable[[], object], *, seconds: float, and_at_exit: bool = False
 ) -> Iterator[None]:
-    """Call `function` on a thread of its own until the block ends, whatever it raises."""
+    """Call `function` every `seconds` on its own thread until the block ends, even if it fails."""
     stopped = threading.Event()
 
     def repeat() -> None:
@@ -56,6 +57,7 @@ def repeating(
 
 
 def attempt(function: Callable[[], object]) -> None:
+    """Call `function` with a usable database connection, and log errors instead of raising."""
     try:
         with database.unit_of_work():
             function()

@@ -1,4 +1,4 @@
-"""Many rows as one query parameter, which costs a tenth of binding each of their values."""
+"""Passes many rows as one JSON parameter, which costs a tenth of binding every value."""
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
@@ -9,7 +9,10 @@ from django.db import connection, models
 
 
 def select(**types: str) -> str:
-    """SQL for the rows of one `parameter`. Columns are named in order, with PostgreSQL's types."""
+    """Return SQL that expands one `parameter` into rows.
+
+    `types` gives the columns in order, each with its PostgreSQL type.
+    """
     if connection.vendor == "postgresql":
         source, value = "jsonb_array_elements(%s::jsonb)", "(value ->> {place})::{type}"
     else:
@@ -22,13 +25,14 @@ def select(**types: str) -> str:
 
 
 def parameter(rows: Iterable[Sequence[Any]]) -> str:
+    """Encode rows as the JSON parameter that `select` expands."""
     return msgspec.json.encode(list(rows)).decode()
 
 
 def insert(rows: Sequence[models.Model], *, or_update: Sequence[str] = ()) -> None:
-    """Like `bulk_create`, for fields of plain values, but the rows do not learn their ids.
+    """Like `bulk_create` for fields with plain values, but does not set primary keys.
 
-    With `or_update`, the rows exist already, and those of their columns are overwritten.
+    With `or_update`, the rows already exist and the named columns are overwritten.
     """
     if not rows:
         return

@@ -1,4 +1,4 @@
-"""The base of the management commands that use the service's data."""
+"""The base class for management commands that use the service's data."""
 
 from contextlib import ExitStack
 from typing import Any
@@ -10,9 +10,9 @@ from backends import background, database, embedded, redis_clients, schema
 
 
 class ServiceCommand(BaseCommand):
-    """Works on an empty data folder, and beside a running server."""
+    """Migrates first, so it works on an empty data folder. Can run alongside a server."""
 
-    fetches = False  # Embedded, such a command runs workers of its own.
+    fetches = False  # If true, the command starts its own workers in the embedded size.
     requires_system_checks = []
 
     def execute(self, *args: Any, **options: Any) -> Any:

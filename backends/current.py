@@ -1,4 +1,4 @@
-"""The implementation of each primitive that the running size calls for."""
+"""Selects each backend's implementation: in-process when embedded, otherwise Redis."""
 
 import functools
 
@@ -41,5 +41,5 @@ def queues() -> DomainQueues:
 
 
 def celery_queue(name: str) -> str:
-    """Embedded, one worker does everything, whichever queue a task was meant for."""
+    """The Celery queue to use for `name`. The embedded size has one queue and one worker."""
     return EMBEDDED_QUEUE if settings.LINKCARD_EMBEDDED else name

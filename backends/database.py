@@ -1,4 +1,4 @@
-"""Using the database from long-lived threads, and knowing when it has stopped answering."""
+"""Database connections for long-lived threads, and detection of a frozen database."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from django import db
 
 from backends.outages import Unavailable
 
-# A frozen server accepts queries and never answers, so silence is the only sign of it.
+# A frozen server accepts queries and never answers, so only a timeout can detect it.
 MAX_SILENCE_SECONDS = 4
 
 OUTAGE_ERRORS = (Unavailable, db.OperationalError, db.InterfaceError)
@@ -18,7 +18,7 @@ _last_answer: float | None = None
 
 @contextmanager
 def unit_of_work() -> Iterator[None]:
-    """What Django does around a request: replace the thread's connection if it has broken."""
+    """Replace a broken connection, as Django does per request. Outages raise `Unavailable`."""
     db.close_old_connections()
     try:
         yield
@@ -27,10 +27,11 @@ def unit_of_work() -> Iterator[None]:
 
 
 def note_answer() -> None:
-    """Called by whatever queries the database at least once a second."""
+    """Record that the database answered. Its caller must poll at least once a second."""
     global _last_answer
     _last_answer = time.monotonic()
 
 
 def is_silent() -> bool:
+    """Whether the database has not answered for `MAX_SILENCE_SECONDS`."""
     return _last_answer is not None and time.monotonic() - _last_answer > MAX_SILENCE_SECONDS

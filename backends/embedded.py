@@ -12,13 +12,13 @@ from django.conf import settings
 
 from backends import current
 
-THREADS = 256  # Started as needed. Fetches mostly wait, and must leave room for saving.
+THREADS = 256  # Started on demand. Fetches mostly wait, and must leave threads free for saving.
 DRAIN_SECONDS = 6
 
 
 @contextmanager
 def workers() -> Iterator[None]:
-    """In the full size this does nothing, because workers are processes of their own."""
+    """Run the worker and beat during the block, if embedded. Otherwise they are processes."""
     if settings.LINKCARD_EMBEDDED:
         with worker(), _beat():
             yield
@@ -56,7 +56,7 @@ def _beat() -> Iterator[None]:
 
 
 def _await_running_fetches() -> None:
-    """The queues end with this process. What is left heals after the next start."""
+    """Let running fetches finish. Queued ones are lost, and requeued after the next start."""
     deadline = time.monotonic() + DRAIN_SECONDS
     while current.queues().backlog().running and time.monotonic() < deadline:
         time.sleep(0.02)

@@ -1,7 +1,7 @@
-"""Lets a Django view wait without keeping its thread or its database connection.
+"""Long polling: lets a Django view wait without holding a thread or a database connection.
 
-The view leaves a `Hold` for the ASGI front, which waits on its event loop and then sends the
-request through Django again. On that second pass the hold's `respond` stands in for the view.
+The view registers a `Hold` with the ASGI app, which waits on its event loop and then sends the
+request through Django again. On that second pass, `respond` is called instead of the view.
 """
 
 import functools
@@ -23,6 +23,8 @@ Respond = Callable[[HttpRequest], HttpResponseBase]
 
 
 class Hold(NamedTuple):
+    """What a request waits for, for how long, and how to respond afterwards."""
+
     watches: Sequence[waiting.Watch[Any]]
     seconds: float
     respond: Respond
@@ -33,7 +35,7 @@ def respond_after(
 ) -> HttpResponseBase:
     """Answer with `respond` once all watches are done or the time is up."""
     holds: list[Hold] | None = request.META.get(HOLDS)
-    if holds is None:  # No front: a test client or another server.
+    if holds is None:  # Not under our ASGI app: a test client or another server.
         waiting.block(watches, seconds)
     elif seconds > 0 and not all(watch.is_done for watch in watches):
         holds.append(Hold(watches, seconds, respond))
@@ -42,10 +44,12 @@ def respond_after(
 
 
 class Handler(WSGIHandler):
+    """Records the request's route, and calls `respond` instead of the view after a long poll."""
+
     def resolve_request(self, request: HttpRequest) -> ResolverMatch:
         match = super().resolve_request(request)
         request.META[ROUTE] = match.namespace or match.url_name
         if respond := request.META.get(RESUME):
-            # Wrapping keeps the view's marks, such as being exempt from CSRF checks.
+            # `wraps` keeps the view's attributes, such as `csrf_exempt`.
             match.func = functools.wraps(match.func)(lambda request, *_, **__: respond(request))
         return match

@@ -1,4 +1,4 @@
-"""What a process keeps for itself, in front of the shared cache."""
+"""A small per-process cache in front of the shared cache."""
 
 import time
 from collections.abc import Hashable, Iterable
@@ -7,11 +7,11 @@ from typing import Generic, TypeVar
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
-MAX_ENTRIES = 256  # What is really hot comes within the first few requests of a second.
+MAX_ENTRIES = 256  # The hottest keys appear within the first few requests of each second.
 
 
 class HotEntries(Generic[K, V]):
-    """Forgets everything once a second, so a hit costs one look at the clock and one at a dict."""
+    """Cleared once a second, so a hit costs only a clock read and a dict lookup."""
 
     def __init__(self) -> None:
         self._entries: dict[K, V] = {}

@@ -1,4 +1,4 @@
-"""A row as its own lock: one conditional write decides who fetches it."""
+"""Row leases: a row is its own lock, and one conditional write decides who fetches it."""
 
 import secrets
 from collections.abc import Iterator
@@ -20,14 +20,15 @@ def new_token() -> str:
 
 
 def new_lease(token: str = "") -> dict[str, Any]:
-    return {"lease": token or new_token(), "leased_until": timezone.now() + _lease_life()}
+    """The field values of a lease that starts now."""
+    return {"lease": token or new_token(), "leased_until": timezone.now() + _lease_duration()}
 
 
 NO_LEASE: dict[str, Any] = {"lease": "", "leased_until": None}
 
 
 class LeasedRow(models.Model):
-    """The lease's token is also the id of the row's job in a domain queue."""
+    """A versioned row with a lease. The lease token is also its job's id in the domain queue."""
 
     key = models.CharField(primary_key=True, max_length=32)
     version = models.BigIntegerField(default=next_version)
@@ -50,11 +51,12 @@ class LeasedRow(models.Model):
 
     @classmethod
     def leased_with(cls, key: str, token: str) -> Self | None:
+        """The row, if `token` still holds its lease."""
         row = cls.find(key)
         return row if row and token and row.lease == token else None
 
     def take_lease(self, token: str = "", **fields: Any) -> bool:
-        """False if somebody else holds it or was quicker. Not for use inside a transaction."""
+        """Take the lease. False if it is held or the race is lost. Do not use in a transaction."""
         if self.lease:
             return False
         fields |= new_lease(token)
@@ -66,7 +68,7 @@ class LeasedRow(models.Model):
         return bool(self.lease)
 
     def write(self, **fields: Any) -> bool:
-        """Change the row unless somebody else has changed it since it was read."""
+        """Update the row with optimistic locking. False if it has changed since it was read."""
         fields["version"] = next_version(self.version)
         if not rows.update(type(self), self.key, self.version, fields):
             return False
@@ -79,21 +81,21 @@ class LeasedRow(models.Model):
 
     @classmethod
     def lost(cls) -> Iterator[Self]:
-        """Rows whose lease ran out while their job is in no queue.
+        """Yield the rows whose lease has expired and whose job is in no queue.
 
-        Leases of jobs that are still queued are renewed here, well before they run out, so a
-        backlog can outlast any lease.
+        Also renews the leases of jobs that are still queued, well before they expire, so that a
+        long backlog does not cost a job its lease.
         """
-        now, life = timezone.now(), _lease_life()
-        ending = cls._default_manager.filter(leased_until__lt=now + life / 2)
-        keys = dict(ending.order_by("leased_until").values_list("lease", "pk")[:HEAL_BATCH])
+        now, duration = timezone.now(), _lease_duration()
+        expiring = cls._default_manager.filter(leased_until__lt=now + duration / 2)
+        keys = dict(expiring.order_by("leased_until").values_list("lease", "pk")[:HEAL_BATCH])
         queued = [keys.pop(lease) for lease in current.queues().held(list(keys))]
         if queued:
-            ending.filter(pk__in=queued).update(leased_until=now + life)
+            expiring.filter(pk__in=queued).update(leased_until=now + duration)
         if keys:
-            unqueued = ending.filter(pk__in=keys.values(), leased_until__lt=now)
+            unqueued = expiring.filter(pk__in=keys.values(), leased_until__lt=now)
             yield from (row for row in unqueued if row.lease in keys)
 
 
-def _lease_life() -> timedelta:
+def _lease_duration() -> timedelta:
     return timedelta(seconds=settings.LINKCARD_LEASE_SECONDS)

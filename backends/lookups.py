@@ -1,4 +1,4 @@
-"""A search that ignores the case of every alphabet, on every database."""
+"""An `icontains` lookup that ignores case in every alphabet, on every database."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ MAX_LENGTH = 300  # PostgreSQL refuses a pattern that is too complex.
 
 
 class IContains(lookups.IContains):
-    """SQLite, and PostgreSQL in the C locale, know the cases of ASCII letters only."""
+    """Uses a regex for non-ASCII text: SQLite, and PostgreSQL's C locale, fold only ASCII."""
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
         text = self.rhs

@@ -1,7 +1,7 @@
-"""Reading and writing one row by its key, with SQL that is built once.
+"""Reads and writes a single row by key, with cached SQL.
 
 A new card takes four such statements, and the ORM spends longer compiling each of them than the
-database spends running it. Values still pass through the model's fields.
+database spends running it. Values are still converted by the model's fields.
 """
 
 import functools
@@ -29,9 +29,9 @@ def select(model: type[M], key: str) -> M | None:
 
 
 def insert(row: models.Model) -> bool:
-    """False if the key is taken."""
+    """Insert the row. Returns False if the key already exists."""
     connection, model = db.connections["default"], type(row)
-    values = _prepared(connection, model, {name: getattr(row, name) for name in _names(model)})
+    values = _db_values(connection, model, {name: getattr(row, name) for name in _names(model)})
     if not _execute(connection, _insert_sql(model), values).rowcount:
         return False
     row._state.adding, row._state.db = False, "default"
@@ -39,9 +39,9 @@ def insert(row: models.Model) -> bool:
 
 
 def update(model: type[models.Model], key: str, version: int, fields: dict[str, Any]) -> bool:
-    """False unless the row exists and has this version."""
+    """Update the row if it exists and has this version. Returns whether it did."""
     connection = db.connections["default"]
-    values = [*_prepared(connection, model, fields), key, version]
+    values = [*_db_values(connection, model, fields), key, version]
     return bool(_execute(connection, _update_sql(model, tuple(fields)), values).rowcount)
 
 
@@ -56,7 +56,8 @@ def _execute(connection: Connection, sql: str, values: Sequence[object]) -> Any:
     except (db.OperationalError, db.InterfaceError):
         if connection.in_atomic_block or not was_open:
             raise
-    # Cheaper than a health check before every use. None of these statements can apply twice.
+    # Reconnect and retry once, which is cheaper than a health check before every use. It is safe
+    # because none of these statements can apply twice.
     connection.close()
     return _execute_prepared(connection, sql, values)
 
@@ -68,7 +69,7 @@ def _execute_prepared(connection: Connection, sql: str, values: Sequence[object]
         return psycopg.Cursor(connection.connection).execute(sql, values)
 
 
-def _prepared(
+def _db_values(
     connection: Connection, model: type[models.Model], fields: dict[str, Any]
 ) -> list[Any]:
     by_name = _fields(model)

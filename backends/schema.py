@@ -1,4 +1,4 @@
-"""Migrating on start, by one process at a time."""
+"""Runs migrations at start-up, under a lock so that only one process migrates."""
 
 import fcntl
 from collections.abc import Iterator
@@ -13,19 +13,21 @@ ADVISORY_LOCK = 0x6C696E6B
 
 
 def bring_up_to_date() -> None:
+    """Apply pending migrations, if `LINKCARD_AUTO_MIGRATE` is on."""
     if settings.LINKCARD_AUTO_MIGRATE:
-        with _exclusively():
+        with _migration_lock():
             if is_behind():
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def is_behind() -> bool:
+    """Whether any migration is unapplied."""
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 @contextmanager
-def _exclusively() -> Iterator[None]:
+def _migration_lock() -> Iterator[None]:
     if connection.vendor != "postgresql":
         with (settings.LINKCARD_DATA_DIR / "migrate.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,4 +1,4 @@
-"""The base of every task that runs in a trusted worker."""
+"""The base class for tasks that run in a trusted worker."""
 
 import logging
 import time
@@ -12,14 +12,15 @@ from backends.outages import Unavailable
 
 logger = logging.getLogger(__name__)
 
-SAVE_RETRIES = 10  # Saves a fetch from a short outage. After a long one, healing fetches again.
+# Retries cover a short outage. After a long one, the lease expires and the fetch is requeued.
+SAVE_RETRIES = 10
 DRAIN_SECONDS = 30
 
 _Task = Task[..., Any] if TYPE_CHECKING else Task
 
 
 class TrustedTask(_Task):  # type: ignore[misc,valid-type]
-    """Has a sound database connection. In an outage it is tried again `max_retries` times."""
+    """Runs with a usable database connection, and retries `max_retries` times in an outage."""
 
     max_retries = 0  # Beat sends a periodic task again anyway.
     default_retry_delay = 2
@@ -35,7 +36,7 @@ class TrustedTask(_Task):  # type: ignore[misc,valid-type]
 
 
 def drain(one_batch: Callable[[], int]) -> None:
-    """Repeat a bounded batch until it finds nothing, or leave the rest to the next run."""
+    """Call `one_batch` until it returns 0 or time is up. The next run does the rest."""
     deadline = time.monotonic() + DRAIN_SECONDS
     while one_batch() and time.monotonic() < deadline:
         pass

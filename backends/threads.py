@@ -1,4 +1,4 @@
-"""Blocking work for the event loop, on a bounded number of threads and database connections."""
+"""Runs blocking calls off the event loop, with a bounded number of threads and connections."""
 
 import asyncio
 import contextvars
@@ -15,16 +15,16 @@ CHECK_SECONDS = 1
 
 
 class Threads:
-    """Gives up with `Unavailable` rather than hang on a database that does not answer."""
+    """A thread pool that raises `Unavailable` when overloaded or when the database hangs."""
 
     def __init__(self, name: str, *, size: int, max_waiting: int = 5000) -> None:
         self._executor = ThreadPoolExecutor(size, thread_name_prefix=name)
-        self._room = max_waiting
+        self._free_capacity = max_waiting
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        if self._room == 0:
+        if self._free_capacity == 0:
             raise Unavailable("The service is overloaded.")
-        self._room -= 1
+        self._free_capacity -= 1
         loop, context = asyncio.get_running_loop(), contextvars.copy_context()
         work = loop.run_in_executor(self._executor, context.run, function, *arguments)
         try:
@@ -34,7 +34,7 @@ class Threads:
                     raise Unavailable("The database is down.")
             return work.result()
         finally:
-            self._room += 1
+            self._free_capacity += 1
             work.cancel()
 
 
@@ -49,7 +49,7 @@ async def query(function: Callable[..., T], *arguments: Any) -> T:
 
 
 class SharedQueries(Generic[T]):
-    """Runs one query per key at a time, and gives its result to all who ask meanwhile."""
+    """Coalesces queries: concurrent callers with the same key share one query and its result."""
 
     def __init__(self) -> None:
         self._running: dict[Hashable, asyncio.Future[T]] = {}

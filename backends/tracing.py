@@ -1,4 +1,4 @@
-"""The id that ties a request's log lines to those of the tasks that it caused."""
+"""The request id, which links a request's log lines to those of the tasks that it started."""
 
 import re
 import secrets
@@ -8,27 +8,29 @@ from contextvars import ContextVar
 
 request_id: ContextVar[str] = ContextVar("request_id", default="")
 
-_HARMLESS = re.compile(rb"[\w-]{1,64}")
+_SAFE_ID = re.compile(rb"[\w-]{1,64}")
 
 
 @contextmanager
 def on_behalf_of(identifier: str) -> Iterator[None]:
+    """Set the request id during the block, and attach it to any exception that escapes."""
     token = request_id.set(identifier)
     try:
         yield
     except Exception as error:
-        vars(error).setdefault("request_id", identifier)  # It is logged further out.
+        # The error is logged after the id is reset.
+        vars(error).setdefault("request_id", identifier)
         raise
     finally:
         request_id.reset(token)
 
 
 def id_behind(errors: Iterable[BaseException]) -> str:
-    """The id on whose behalf one of these errors was raised."""
+    """The request id that `on_behalf_of` attached to one of these errors, or ""."""
     return next((found for error in errors if (found := vars(error).get("request_id"))), "")
 
 
 def id_of(headers: Mapping[bytes, bytes]) -> str:
-    """The caller's own X-Request-ID if it is harmless, else a new one."""
+    """The caller's X-Request-ID if it is safe to log, otherwise a new id."""
     given = headers.get(b"x-request-id", b"")
-    return given.decode() if _HARMLESS.fullmatch(given) else secrets.token_hex(8)
+    return given.decode() if _SAFE_ID.fullmatch(given) else secrets.token_hex(8)

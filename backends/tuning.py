@@ -1,4 +1,4 @@
-"""Settings of the process itself, for the ones that serve or decode."""
+"""Interpreter and operating system tuning for server and decoder processes."""
 
 import ctypes
 import gc
@@ -12,26 +12,26 @@ KEPT_BYTES = 24 * 2**20
 
 
 def allow_many_connections() -> None:
-    """The usual soft limit of 1,024 open files is fewer than one popular link brings waiters."""
+    """Raise the open-file limit: one popular link can bring more than the usual 1,024 waiters."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65536)), hard))
 
 
 def ease_garbage_collection() -> None:
-    """What start-up made is here to stay, and requests leave few cycles: look less, and at less."""
+    """Freeze start-up objects and collect less often, since requests leave few cycles."""
     gc.freeze()
     gc.set_threshold(20_000)
 
 
 def favour_throughput() -> None:
-    """A woken thread no longer pushes a running one off its core, only to wait for its GIL."""
+    """Use batch scheduling, so a woken thread does not preempt the one that holds the GIL."""
     with suppress(AttributeError, OSError):  # Linux only. Later threads and children inherit it.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def reuse_large_buffers() -> None:
-    """glibc hands a freed picture back to the kernel, and the next one faults every page in."""
+    """Make glibc keep freed image buffers, so the next image does not fault every page back in."""
     with suppress(AttributeError, OSError):
         set_option = ctypes.CDLL(None).mallopt
         set_option(M_MMAP_THRESHOLD, KEPT_BYTES // 2)
@@ -39,5 +39,8 @@ def reuse_large_buffers() -> None:
 
 
 def favour_event_loop() -> None:
-    """After each system call, the loop waits this long for a busy Django thread's GIL."""
+    """Shorten the GIL switch interval.
+
+    After each system call, the event loop waits this long for a busy Django thread's GIL.
+    """
     sys.setswitchinterval(0.001)

@@ -1,4 +1,4 @@
-"""Waiting for work that another process is doing."""
+"""Waits for another process's work, using wake-up messages with polling as the fallback."""
 
 import asyncio
 import time
@@ -12,16 +12,19 @@ from cachetools import FIFOCache
 from backends import current, threads
 from backends.outages import Unavailable
 
-T = TypeVar("T")  # Something with a rising `version`, or None.
+T = TypeVar("T")  # An object with an increasing `version`, or None.
 
 LOOK_SECONDS = 1
 BLOCKING_LOOK_SECONDS = 0.05
-WAKE_BATCH = 50  # Other requests get a turn between batches.
+WAKE_BATCH = 50  # Yield to the event loop after waking this many waiters.
 
 
 @dataclass(eq=False)
 class Watch(Generic[T]):
-    """Something to wait for. All watches of one topic must `look` at the same thing."""
+    """A value to wait for. `look` polls it, and `read_news` decodes it from a wake-up message.
+
+    All watches of one topic must poll the same value.
+    """
 
     topic: str
     latest: T
@@ -35,7 +38,7 @@ class Watch(Generic[T]):
 
 
 def block(watches: Sequence[Watch[Any]], seconds: float) -> None:
-    """Wait on this thread. For commands; a web process uses `waiters`."""
+    """Poll on this thread until done or timed out. For commands; a web process uses `waiters`."""
     deadline = time.monotonic() + seconds
     while (unfinished := [w for w in watches if not w.is_done]) and time.monotonic() < deadline:
         time.sleep(BLOCKING_LOOK_SECONDS)
@@ -53,24 +56,24 @@ class _Topic:
 
 
 class Waiters:
-    """A process's waiting requests. However many wait for a topic, one task looks at it."""
+    """The waiting requests of this process. All waiters for a topic share one polling task."""
 
     def __init__(self) -> None:
         self._topics: dict[str, _Topic] = {}
-        # A message can overtake the request that is about to wait for it.
-        self._unclaimed: FIFOCache[str, bytes] = FIFOCache(1000)
+        # A message can arrive just before a request starts to wait for it.
+        self._early_messages: FIFOCache[str, bytes] = FIFOCache(1000)
 
     def listen(self) -> Callable[[], None]:
-        """Start to hear wake-ups on the running loop. Returns the function that stops it."""
+        """Subscribe to wake-ups on the running loop. Returns the function that unsubscribes."""
         loop = asyncio.get_running_loop()
 
-        def hear(topic: str, news: bytes) -> None:
+        def on_message(topic: str, news: bytes) -> None:
             loop.call_soon_threadsafe(self._wake, topic, news)
 
-        return current.wakeups().subscribe(hear)
+        return current.wakeups().subscribe(on_message)
 
     def latest(self, topic: str) -> Any:
-        """What was last seen of a topic that somebody is waiting for, else None."""
+        """The topic's last known value, or None if nobody is waiting for it."""
         watched = self._topics.get(topic)
         return watched.latest if watched else None
 
@@ -88,9 +91,9 @@ class Waiters:
         topic = self._topics.get(watch.topic)
         if topic is None:
             topic = self._topics[watch.topic] = _Topic(watch.latest)
-            topic.task = asyncio.create_task(self._follow(topic, watch))
-            if watch.topic in self._unclaimed:
-                self._wake(watch.topic, self._unclaimed.pop(watch.topic))
+            topic.task = asyncio.create_task(self._poll(topic, watch))
+            if watch.topic in self._early_messages:
+                self._wake(watch.topic, self._early_messages.pop(watch.topic))
         topic.waiting[watch] = asyncio.get_running_loop().create_future()
         return topic
 
@@ -99,9 +102,9 @@ class Waiters:
             topic.news = news
             topic.woken.set()
         else:
-            self._unclaimed[name] = news
+            self._early_messages[name] = news
 
-    async def _follow(self, topic: _Topic, first: Watch[Any]) -> None:
+    async def _poll(self, topic: _Topic, first: Watch[Any]) -> None:
         try:
             while topic.waiting:
                 timer = asyncio.get_running_loop().call_later(LOOK_SECONDS, topic.woken.set)
@@ -112,24 +115,24 @@ class Waiters:
                 with suppress(Unavailable):
                     seen = first.read_news(news) or await threads.query(first.look)
                     topic.latest = _newer(topic.latest, seen)
-                    await self._tell(topic)
+                    await self._notify(topic)
         finally:
             del self._topics[first.topic]
 
-    async def _tell(self, topic: _Topic) -> None:
-        told: set[Watch[Any]] = set()
-        while untold := topic.waiting.keys() - told:  # More may join between batches.
-            for number, watch in enumerate(untold, start=1):
+    async def _notify(self, topic: _Topic) -> None:
+        notified: set[Watch[Any]] = set()
+        while remaining := topic.waiting.keys() - notified:  # More may join between batches.
+            for number, watch in enumerate(remaining, start=1):
                 watch.latest = _newer(watch.latest, topic.latest)
                 if watch.is_done and (waiter := topic.waiting.pop(watch, None)):
                     waiter.set_result(None)
                 if number % WAKE_BATCH == 0:
                     await asyncio.sleep(0)
-            told |= untold
+            notified |= remaining
 
 
 def _newer(known: Any, seen: Any) -> Any:
-    """Messages and looks can arrive out of order. None means that the thing is gone."""
+    """Pick the higher version, since messages and polls can race. None means deleted."""
     return known if known and seen and known.version > seen.version else seen
 
 

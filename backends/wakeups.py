@@ -1,4 +1,4 @@
-"""Tells waiting processes that something changed. Messages may be lost: waiters also look."""
+"""Publishes changes to waiting processes. Messages can be lost, so waiters also poll."""
 
 import threading
 from collections.abc import Callable
@@ -17,10 +17,10 @@ TIMEOUT_SECONDS = 0.5
 
 class Wakeups(Protocol):
     def publish(self, topic: str, news: bytes = b"") -> None:
-        """`news` spares the waiters a look."""
+        """Wake the topic's waiters. `news` carries the new value, which saves them a query."""
 
     def subscribe(self, listener: Listener) -> Unsubscribe:
-        """Call `listener`, from any thread, with all that is published from now on."""
+        """Call `listener`, on any thread, for every message published after this call."""
 
 
 class MemoryWakeups:
@@ -63,7 +63,7 @@ class RedisWakeups:
             while not stopped.is_set():
                 message = channel.get_message(timeout=5)
                 if message is None:
-                    channel.ping()  # A server that vanished is noticed only by writing.
+                    channel.ping()  # Only a write detects a dead connection.
                 elif message["type"] == "message" and not stopped.is_set():
                     topic, _, news = message["data"].partition(b" ")
                     listener(topic.decode(errors="replace"), news)

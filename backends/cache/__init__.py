@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
-# Long enough that whoever read the row before it changed has finished writing the cache.
+# Long enough for a reader of the outdated row to have finished its cache write.
 TOMBSTONE_SECONDS = 5
 
 
 class Put(NamedTuple):
+    """One cache write, for `put_many`."""
+
     key: str
     value: bytes
     version: int
@@ -16,7 +18,7 @@ class Put(NamedTuple):
 
 
 class Cache(Protocol):
-    """No method raises: a cache that is down is an empty one."""
+    """No method raises: during an outage the cache behaves as if it were empty."""
 
     def get(self, key: str) -> bytes | None: ...
 
@@ -27,11 +29,11 @@ class Cache(Protocol):
     def put_many(self, puts: Iterable[Put]) -> None: ...
 
     def forget(self, keys: Iterable[str]) -> None:
-        """Drop the keys, and for a moment refuse versions from before now."""
+        """Invalidate the keys, leaving short-lived tombstones that reject older versions."""
 
     def is_up(self) -> bool: ...
 
 
 def next_version(after: int = 0) -> int:
-    """Versions follow the clock, so they keep rising when a row is deleted and made again."""
+    """A clock-based version, so that it still rises when a row is deleted and recreated."""
     return max(after + 1, time.time_ns() // 1000)

@@ -1,3 +1,5 @@
+"""The in-process cache, bounded by size."""
+
 import threading
 import time
 from collections.abc import Iterable
@@ -8,7 +10,7 @@ from cachetools import TLRUCache
 from backends.cache import TOMBSTONE_SECONDS, Put, next_version
 
 MAX_BYTES = 64 * 2**20
-BYTES_PER_ITEM = 400  # The key and Python's bookkeeping.
+BYTES_PER_ITEM = 400  # Overhead of the key and the Python objects.
 
 
 class _Item(NamedTuple):
@@ -36,8 +38,8 @@ class MemoryCache:
 
     def put(self, key: str, value: bytes, *, version: int, seconds: float) -> None:
         with self._lock:
-            held = self._items.get(key)
-            if held is None or held.version <= version:
+            existing = self._items.get(key)
+            if existing is None or existing.version <= version:
                 self._items[key] = _Item(value, version, time.monotonic() + seconds)
 
     def put_many(self, puts: Iterable[Put]) -> None:

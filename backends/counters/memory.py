@@ -1,3 +1,5 @@
+"""In-process rate limits and hit counts."""
+
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -8,7 +10,7 @@ from backends.counters import DEMAND_SECONDS, MAX_DEMAND_KEYS, Limit
 
 MAX_LIMITS = 100_000
 
-_Uses = dict[str, float]  # When each use stops counting, oldest first.
+_Uses = dict[str, float]  # The expiry time of each use, oldest first.
 
 
 class MemoryCounters:

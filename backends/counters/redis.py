@@ -1,3 +1,5 @@
+"""Rate limits and hit counts in Redis. Limits fall back to in-process ones during an outage."""
+
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -8,7 +10,7 @@ from backends.outages import Breaker, Unavailable
 
 TIMEOUT_SECONDS = 1
 
-# Each key is a sorted set of uses, scored by when they stop counting.
+# Each key is a sorted set of uses, scored by expiry time.
 TAKE = """
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
@@ -41,16 +43,18 @@ class RedisCounters:
         self._take = self._redis.register_script(TAKE)
         self._pop_demand = self._redis.register_script(POP_DEMAND)
         self._breaker = Breaker("counter store", self._redis.ping, redis_clients.ERRORS)
-        self._stand_in = MemoryCounters()
+        self._fallback = MemoryCounters()
 
     def take(self, limits: Sequence[Limit], use: str) -> float:
-        terms = [term for limit in limits for term in (limit.times, int(limit.seconds * 1000))]
+        arguments = [
+            value for limit in limits for value in (limit.times, int(limit.seconds * 1000))
+        ]
         with suppress(Unavailable), self._breaker.guard():
-            return float(self._take([_key(limit) for limit in limits], [use, *terms])) / 1000
-        return self._stand_in.take(limits, use)
+            return float(self._take([_key(limit) for limit in limits], [use, *arguments])) / 1000
+        return self._fallback.take(limits, use)
 
     def give_back(self, limits: Sequence[Limit], use: str) -> None:
-        self._stand_in.give_back(limits, use)
+        self._fallback.give_back(limits, use)
         with suppress(Unavailable), self._breaker.guard():
             for limit in limits:
                 self._redis.zrem(_key(limit), use)

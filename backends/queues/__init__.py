@@ -1,4 +1,4 @@
-"""One bounded queue per domain, whose jobs start only while they hold one of its leased slots."""
+"""One bounded queue per domain. A job runs only while it holds one of the domain's slots."""
 
 from collections.abc import Collection
 from enum import IntEnum
@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 
 class Priority(IntEnum):
-    HEAD = 0  # Work that is under way: redirects and images.
+    HEAD = 0  # Continues a fetch in progress: redirects and images.
     USER = 1
     BACKGROUND = 2
 
@@ -18,6 +18,8 @@ class Job(NamedTuple):
 
 
 class Backlog(NamedTuple):
+    """Job counts across all domains, and the age of the oldest job."""
+
     waiting: int
     running: int
     oldest_seconds: float
@@ -28,15 +30,16 @@ class QueueFull(Exception):
 
 
 class DomainQueues(Protocol):
-    """Methods that can fill a slot return the payloads that got one, for the caller to start.
+    """Methods that can assign slots return the payloads of the jobs that the caller must start.
 
     Every method may raise `Unavailable`.
     """
 
     def push(self, domain: str, job: Job, *, slots: int, capacity: int) -> list[bytes]:
-        """Add a job unless it is held already. Raises `QueueFull`."""
+        """Add a job, unless it is already waiting or running. Raises `QueueFull`."""
 
-    def release(self, domain: str, job_id: str) -> list[bytes]: ...
+    def release(self, domain: str, job_id: str) -> list[bytes]:
+        """Free a finished job's slot."""
 
     def reap(self) -> list[bytes]:
         """Drop the jobs whose slot has expired, and resume queues whose pause is over."""
@@ -44,6 +47,6 @@ class DomainQueues(Protocol):
     def pause(self, domain: str, seconds: float) -> None: ...
 
     def held(self, job_ids: Collection[str]) -> set[str]:
-        """Those of the jobs that are waiting or running."""
+        """The ids among `job_ids` that are waiting or running."""
 
     def backlog(self) -> Backlog: ...

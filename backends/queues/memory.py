@@ -1,3 +1,5 @@
+"""In-process domain queues."""
+
 import heapq
 import itertools
 import threading

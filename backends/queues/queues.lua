@@ -1,4 +1,4 @@
--- The domain queues. ARGV is the operation, a slot's life in milliseconds, and the arguments.
+-- The domain queues. ARGV is the operation, the slot timeout in milliseconds, then the arguments.
 --
 -- queues:domains    hash        domain -> number of slots, while it has jobs
 -- queues:payloads   hash        job -> payload, while it waits

@@ -1,3 +1,5 @@
+"""Domain queues in Redis. The logic is in queues.lua, so that each operation is atomic."""
+
 import math
 from collections.abc import Collection
 from pathlib import Path
