@@ -1,4 +1,4 @@
-"""Which addresses and ports may be fetched. Pure: the adapter and the proxy share it."""
+"""Decides which IP addresses and ports may be fetched. Pure; used by the adapter and the proxy."""
 
 import functools
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,8 @@ class Verdict(StrEnum):
     RESERVED = "a reserved address"
 
 
-# `ipaddress.is_global` passes multicast and embedded IPv4, and differs between Python versions.
+# Listed explicitly: `ipaddress.is_global` accepts multicast and embedded IPv4, and differs between
+# Python versions.
 _RANGES = {
     Verdict.LOOPBACK: "127.0.0.0/8 ::1/128",
     Verdict.PRIVATE: "10.0.0.0/8 100.64.0.0/10 172.16.0.0/12 192.168.0.0/16 fc00::/7 fec0::/10",
@@ -46,7 +47,7 @@ _ISATAP_MARKS = (b"\x00\x00\x5e\xfe", b"\x02\x00\x5e\xfe")
 
 
 def classify(address: Address) -> Verdict:
-    """The verdict on an address, before the operator's own lists."""
+    """Classify an address, ignoring the operator's allow and deny lists."""
     for network, verdict in _REFUSED:
         if address in network:
             return verdict
@@ -57,7 +58,7 @@ def classify(address: Address) -> Verdict:
 
 
 def literal_address(host: str) -> Address | None:
-    """The address that a parsed host spells out, or None if it is a name."""
+    """The IP address if the parsed host is an IP literal, or None if it is a name."""
     try:
         return ip_address(host.strip("[]")) if is_ip_address(host) else None
     except ValueError:
@@ -66,7 +67,7 @@ def literal_address(host: str) -> Address | None:
 
 @dataclass(frozen=True)
 class Policy:
-    """`allow` opens networks on every port. `deny` closes networks, and wins over `allow`."""
+    """The address policy. `allow` permits networks on every port; `deny` blocks them, and wins."""
 
     allow: tuple[Network, ...] = ()
     deny: tuple[Network, ...] = ()
@@ -76,6 +77,7 @@ class Policy:
         return cls(_networks(*allow), _networks(*deny))
 
     def judge(self, address: Address) -> Verdict:
+        """Classify an address, applying the deny and allow lists first."""
         inner = _embedded_ipv4(address) or address
         if any(address in network or inner in network for network in self.deny):
             return Verdict.DENIED
@@ -93,7 +95,7 @@ class Policy:
             _check_port(port)
 
     def check_unresolved(self, host: str, port: int) -> None:
-        """Refuse what can be refused without DNS, before a proxy is asked."""
+        """Run the checks that need no DNS lookup, before the request goes to a proxy."""
         if address := literal_address(host):
             self.check([address], port)
         elif f".{host.rstrip('.')}".endswith(".localhost"):
@@ -108,7 +110,7 @@ def _check_port(port: int) -> None:
 
 
 def _embedded_ipv4(address: Address) -> IPv4Address | None:
-    """Where an IPv4-mapped, NAT64 or ISATAP address really leads."""
+    """The IPv4 address inside an IPv4-mapped, NAT64 or ISATAP address."""
     if isinstance(address, IPv4Address):
         return None
     if address in _NAT64 or address.packed[8:12] in _ISATAP_MARKS:

@@ -1,4 +1,4 @@
-"""The one way to request something from the web."""
+"""The guarded HTTP client, through which every fetch from the web goes."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager

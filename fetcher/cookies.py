@@ -1,4 +1,4 @@
-"""A fetch's cookies, which travel with it from one domain's queue to the next."""
+"""Serialises a fetch's cookies, so that they survive a move to another domain's queue."""
 
 from http.cookiejar import CookieJar
 

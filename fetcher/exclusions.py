@@ -1,4 +1,4 @@
-"""The takedowns as hashes, so that an isolated worker can obey them without being given a list."""
+"""Takedowns as hashes, so that an isolated worker can enforce them without seeing the list."""
 
 from collections.abc import Collection, Iterable
 from typing import Self
@@ -12,6 +12,8 @@ MARK_LENGTH = 16
 
 
 class Exclusions(Struct, frozen=True, array_like=True):
+    """Hashes of the hosts, match keys and match key prefixes that are taken down."""
+
     marks: frozenset[str] = frozenset()
     prefix_lengths: frozenset[int] = frozenset()
 
@@ -20,6 +22,7 @@ class Exclusions(Struct, frozen=True, array_like=True):
         return cls(_marks(hosts, spots, prefixes), frozenset(map(len, prefixes)))
 
     def allow(self, url: str) -> bool:
+        """Whether `url` is a web address that no takedown covers."""
         address = urls.resolve(url, url)
         if address is None:
             return False

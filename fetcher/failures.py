@@ -1,4 +1,4 @@
-"""Why a link gave no card."""
+"""The reasons why a fetch can fail."""
 
 from enum import StrEnum
 from typing import Self
@@ -38,7 +38,7 @@ class Failure(StrEnum):  # Values are public: add, never rename.
 
 
 def may_pass(failure: str, http_status: int) -> bool:
-    """Whether asking again later may give more."""
+    """Whether the failure is transient, so that a later retry may succeed."""
     if failure == Failure.HTTP_ERROR:
         return http_status in (408, 425, 429) or http_status >= 500
     return failure in (Failure.DNS, Failure.CONNECTION, Failure.TIMEOUT, Failure.BUSY)

@@ -1,4 +1,4 @@
-"""Links that are not pages, and images. Only what can be pictured is downloaded."""
+"""Fetches images, and links that are not pages. Only images and PDFs are downloaded."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -22,13 +22,13 @@ _render: Renderer
 
 
 def register_renderer(render: Renderer) -> None:
-    """`imaging` gives its pipeline, so that a link to an image is downloaded only once."""
+    """Set the image pipeline. `imaging` calls this, so a link to an image is downloaded once."""
     global _render
     _render = render
 
 
 def visit_image(walk: Walk) -> Findings:
-    """Raises `FetchError` or `Handover`."""
+    """Download and re-encode a card image or an icon. Raises `FetchError` or `Handover`."""
     purpose: Purpose = "icon" if walk.order.journey.step == "icon" else "card"
     with walk.open(ACCEPT_IMAGES) as response:
         if response.status not in WHOLE_STATUSES:
@@ -39,6 +39,7 @@ def visit_image(walk: Walk) -> Findings:
 def describe(
     walk: Walk, response: client.Response, media_type: str, validators: Validators | None
 ) -> Findings:
+    """Build the result for a link to a file, with a rendition if it is an image or a PDF."""
     page = extraction.describe_file(walk.url, media_type, response.headers)
     findings = walk.findings(page=page, http_status=response.status, validators=validators)
     if media_type.startswith("image/") or media_type == "application/pdf":
@@ -47,7 +48,7 @@ def describe(
         except FetchError as error:
             page.warn(f"The file gave no picture: {error}")
             if may_pass(error.failure, response.status):
-                findings.validators = None  # Else a 304 would keep it without a picture.
+                findings.validators = None  # Otherwise a 304 would leave the card without an image.
             else:
                 page.images = []  # A second download would end the same way.
         else:

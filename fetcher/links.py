@@ -1,4 +1,4 @@
-"""A link's standard form, under which all of its spellings share one card."""
+"""Normalises a link to its standard form, so that all of its spellings share one card."""
 
 import hashlib
 import re
@@ -8,7 +8,7 @@ from django.conf import settings
 
 from fetcher import urls
 
-# Only parameters that never choose the content. `ref`, `id` and `source` sometimes do.
+# Only parameters that never affect the content. `ref`, `id` and `source` sometimes do.
 TRACKING_PARAMETERS = frozenset(
     "_ga _gl _hsenc _hsmi dclid fbclid gad_source gbraid gclid gclsrc igsh igshid li_fat_id "
     "mc_cid mc_eid mkt_tok msclkid srsltid ttclid twclid wbraid yclid".split()
@@ -19,26 +19,27 @@ _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][a-z0-9]{1,8}){0,6}\s*(?:[,;].*)?
 
 class Link(NamedTuple):
     url: str  # The standard form.
-    address: str  # What goes on the wire: the user's own order and escapes.
+    address: str  # The URL to request, which keeps the user's parameter order and escapes.
     language: str = ""
 
     @property
     def url_key(self) -> str:
-        """Shared by the link's language variants."""
+        """A hash of the standard URL, shared by the link's language variants."""
         return digest(self.url)
 
     @property
     def key(self) -> str:
+        """The card's key: a hash of the language and the standard URL."""
         return digest(f"{self.language} {self.url}" if self.language else self.url)
 
 
 def parse_link(text: str, language: str = "") -> Link:
-    """Raises `InvalidURL`."""
+    """Parse and normalise a URL as a user typed it. Raises `InvalidURL`."""
     return link_to(urls.typed_address(text), language)
 
 
 def link_to(address: str, language: str = "") -> Link:
-    """For an address that has been parsed before."""
+    """Normalise an address that has already been parsed."""
     path, _, query = address.partition("#")[0].partition("?")
     standard_path = _without_closing_slash(path) if settings.LINKCARD_MERGE_SLASHES else path
     if not query:

@@ -1,4 +1,4 @@
-"""What trusted processes and isolated workers tell each other. Decoding enforces the bounds."""
+"""Messages between trusted processes and isolated workers. Decoding enforces the size limits."""
 
 from typing import Annotated, Literal
 
@@ -33,7 +33,7 @@ class Cookie(Struct, array_like=True):
 
 
 class Journey(Struct, omit_defaults=True):
-    """Where a fetch goes next, and what it has gathered and spent on the way."""
+    """A fetch's state: its next URL and step, earlier hops, cookies and remaining time."""
 
     url: Address
     step: Step = "page"
@@ -43,7 +43,7 @@ class Journey(Struct, omit_defaults=True):
 
 
 class Validators(Struct, omit_defaults=True):
-    """For a conditional request to `url`."""
+    """The cache validators for a conditional request to `url`."""
 
     url: Address
     etag: HeaderValue = ""
@@ -51,20 +51,20 @@ class Validators(Struct, omit_defaults=True):
 
 
 class Findings(Struct, kw_only=True, omit_defaults=True):
-    """What a fetch came to."""
+    """The result of a fetch."""
 
     visited: Annotated[Addresses, Meta(min_length=1)]
     failure: Failure | None = None
     detail: Annotated[str, Meta(max_length=300)] = ""
     http_status: Annotated[int, Meta(ge=0, le=999)] = 0
     page: Page | None = None
-    rendition: Rendition | None = None  # Of an image, or of a link that is one.
+    rendition: Rendition | None = None  # For an image fetch, or a link to an image.
     validators: Validators | None = None
     seconds: Annotated[float, Meta(ge=0, le=3600)] = 0
 
 
 class Order(Struct, kw_only=True, omit_defaults=True):
-    """All that an isolated worker is told."""
+    """The request to an isolated worker. It holds all that the worker knows about the fetch."""
 
     journey: Journey
     user_agent: str
@@ -72,22 +72,22 @@ class Order(Struct, kw_only=True, omit_defaults=True):
     validators: Validators | None = None
     so_far: Findings | None = None  # The page that an oEmbed or render step improves.
     obey_robots: bool = False
-    report_every_hop: bool = False  # Staff have decided something about parts of this domain.
+    report_every_hop: bool = False  # Set if takedowns or rules cover parts of this domain.
     may_render: bool = False
-    exclusions: Exclusions | None = None  # For a browser, which cannot report each request.
+    exclusions: Exclusions | None = None  # For rendering, which cannot report each request.
 
 
 class Report(Struct, kw_only=True, omit_defaults=True):
-    """A worker's answer. With both parts, `findings` stand if the journey cannot go on."""
+    """A worker's response. If both are set, `findings` is the fallback should `onward` not run."""
 
     findings: Findings | None = None
     onward: Journey | None = None
     retry_after: Annotated[int, Meta(ge=0, le=MAX_RETRY_AFTER)] = 0
-    withheld: bool = False  # A takedown stopped the journey at `onward`.
+    withheld: bool = False  # A takedown stopped the fetch at `onward`.
 
 
 class Ticket(Struct, array_like=True):
-    """Ties a report to its row and to its slot."""
+    """A fetch's id, which ties the worker's response to its row and its slot."""
 
     key: Token
     lease: Token

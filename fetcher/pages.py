@@ -1,4 +1,4 @@
-"""Fetching a link, whatever it turns out to be."""
+"""Fetches a link, which may turn out to be a page or a file."""
 
 from contextlib import suppress
 
@@ -16,12 +16,15 @@ ERROR_PAGE_BYTES = 64 * 1024
 SNIFF_BYTES = 1024
 MAX_VALIDATOR_LENGTH = 512
 
-# What a header says when the server does not know, so that only the content can tell.
+# Content types that servers send when they do not know, so the body has to be sniffed.
 VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "text/plain")
 
 
 def visit(walk: Walk) -> tuple[Findings, Reading | None]:
-    """Follows redirects and immediate refreshes. Raises `FetchError` or `Handover`."""
+    """Fetch and parse a link, following redirects and immediate refreshes.
+
+    Raises `FetchError` or `Handover`.
+    """
     while True:
         with walk.open(ACCEPT) as response:
             if not 200 <= response.status < 300:
@@ -34,19 +37,21 @@ def visit(walk: Walk) -> tuple[Findings, Reading | None]:
         reading = read(walk, body, headers.get("content-type", ""), headers.get("refresh", ""))
         if reading.refresh_url in (None, walk.url):
             findings = findings_of(walk, reading, body.cut_by)
-            if body.cut_by in (None, Failure.TOO_LARGE):  # Else a 304 would keep half a page.
+            if body.cut_by in (None, Failure.TOO_LARGE):  # Or a 304 would keep half a page.
                 findings.validators = _validators(walk, response)
             return findings, reading
         walk.follow(reading.refresh_url or "")
 
 
 def read(walk: Walk, body: client.Body, content_type: str, refresh_header: str = "") -> Reading:
+    """Parse the body in a decoder process."""
     arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER, refresh_header)
     seconds = 2 if settings.LINKCARD_PARSER == "lexbor" else 8
     return sandbox.run(extraction.read_page, *arguments, domain=walk.domain, seconds=seconds)
 
 
 def findings_of(walk: Walk, reading: Reading, cut_by: Failure | None = None) -> Findings:
+    """Build the result for a parsed page. `cut_by` is why its body was truncated, if it was."""
     failure = reading.failure
     if cut_by:
         reading.page.warn(f"Only the start of the page was read ({cut_by.value}).")
@@ -58,7 +63,7 @@ def findings_of(walk: Walk, reading: Reading, cut_by: Failure | None = None) -> 
 def _unsuccessful(walk: Walk, response: client.Response) -> Findings:
     if response.status == 304 and walk.order.validators:
         return walk.findings(http_status=304)
-    # Only these can be a challenge in disguise, so only their bodies are worth waiting for.
+    # Only these statuses can be a bot challenge, so only their bodies are read.
     body = response.read(ERROR_PAGE_BYTES).data if response.status in (403, 429, 503) else b""
     failure = extraction.failure_of_error(response.status, response.headers, body)
     return walk.refused(response.status, failure)

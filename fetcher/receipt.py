@@ -1,4 +1,4 @@
-"""The trusted half of a chain. What an isolated worker sent is checked like any outside input."""
+"""Checks an isolated worker's result on the trusted side, like any other untrusted input."""
 
 import logging
 from collections.abc import Callable
@@ -21,9 +21,9 @@ Save = Callable[[Report | None, Ticket], None]
 
 
 def receive(chain: dispatch.Chain, encoded_report: str, encoded_ticket: str, save: Save) -> None:
-    """Hand a report to `save`, None if it is malformed, and then free its slot.
+    """Pass the worker's response to `save` (None if it is malformed), then free its slot.
 
-    If `save` raises, the slot stays taken, so fetching stops while saving does not work.
+    If `save` raises, the slot stays taken, so fetching stops while saving is failing.
     """
     ticket = msgspec.json.decode(encoded_ticket, type=Ticket)
     with tracing.on_behalf_of(ticket.request_id):

@@ -1,4 +1,4 @@
-"""Our own copy of an image, as it travels from an isolated worker to the trusted side."""
+"""A re-encoded image, as an isolated worker sends it to the trusted side."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 MAX_WIDTH = 1200
 MAX_HEIGHT = 2400
-MAX_WEBP_BYTES = 6 * 1024 * 1024  # Noise with noisy transparency, at the largest size, fits.
+MAX_WEBP_BYTES = 6 * 1024 * 1024  # Fits the worst case: full-size noise with noisy alpha.
 MAX_TITLE_LENGTH = 300
 
 
@@ -16,4 +16,4 @@ class Rendition(Struct, frozen=True):
     height: Annotated[int, Meta(ge=1, le=MAX_HEIGHT)]
     blurhash: Annotated[str, Meta(pattern=r"\A[0-9A-Za-z#$%*+,\-.:;=?@\[\]^_{|}~]{6,64}\Z")]
     color: Annotated[str, Meta(pattern=r"\A#[0-9a-f]{6}\Z")]
-    title: Annotated[str, Meta(max_length=MAX_TITLE_LENGTH)] | None = None  # A PDF's own.
+    title: Annotated[str, Meta(max_length=MAX_TITLE_LENGTH)] | None = None  # A PDF's title.

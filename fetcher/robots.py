@@ -9,7 +9,7 @@ from fetcher import client, sandbox, urls
 from fetcher.failures import Failure, FetchError
 from fetcher.messages import MAX_REDIRECTS
 
-MAX_BYTES = 500 * 1024  # The least that RFC 9309 has a crawler read.
+MAX_BYTES = 500 * 1024  # The minimum that RFC 9309 requires a crawler to read.
 
 _files: TTLCache[str, bytes] = TTLCache(16 * 2**20, ttl=3600, getsizeof=lambda f: len(f) + 200)
 _lock = threading.Lock()
@@ -41,7 +41,7 @@ def _download(address: str, domain: str, user_agent: str, deadline: client.Deadl
             if response.status < 300:
                 return _whole(response.read(MAX_BYTES))
             target = urls.resolve(response.headers.get("location", ""), address)
-        # We hold a slot of this domain only, so a file elsewhere counts as missing.
+        # Our slot covers only this domain, so a redirect to another counts as no robots.txt.
         if response.status >= 400 or not target or urls.domain_at(target) != domain:
             break
         address = target

@@ -1,4 +1,4 @@
-"""Addresses as takedowns see them: without all that a spelling can vary to slip past one."""
+"""Match keys: URLs normalised for takedowns, so that another spelling cannot evade one."""
 
 from urllib.parse import unquote
 
@@ -6,25 +6,27 @@ from fetcher import links
 
 
 def spot_of(address: str) -> str:
-    """Gives "example.org/a?b=1" for any spelling of it. `address` has been parsed before."""
+    """The match key of an already parsed address: "example.org/a?b=1" for any spelling of it."""
     authority, _, rest = links.link_to(address).url.partition("://")[2].partition("/")
     if authority.endswith(".") or ".:" in authority:
         host = host_in(authority)
         authority = host.rstrip(".") + authority[len(host) :]
     if "%" in rest:
-        rest = _plainly(rest)
+        rest = _unescaped(rest)
     return f"{authority}/{rest}"
 
 
 def spots_of(*addresses: str) -> list[str]:
+    """The distinct match keys of these addresses, in order."""
     return list(dict.fromkeys(map(spot_of, addresses)))
 
 
 def host_in(spot: str) -> str:
+    """The host of a match key, without the port."""
     authority = spot.partition("/")[0]
     return authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
 
 
-def _plainly(escaped: str) -> str:
-    # Latin-1 keeps every byte apart; NUL stays escaped because PostgreSQL cannot store it.
+def _unescaped(escaped: str) -> str:
+    # Latin-1 keeps all bytes distinct. NUL stays escaped because PostgreSQL cannot store it.
     return unquote(escaped, "latin-1").replace("\0", "%00")

@@ -1,4 +1,4 @@
-"""A fetch from its order to its report: the page, then oEmbed or a browser where they help."""
+"""Runs a fetch in the worker: the page first, then oEmbed or a browser where they help."""
 
 from django.conf import settings
 from msgspec.structs import replace
@@ -13,13 +13,14 @@ MAX_OEMBED_BYTES = 256 * 1024
 OEMBED_RESERVE_SECONDS = 1.5  # A provider's slow page must leave time to ask its endpoint.
 RENDER_SECONDS = 10
 
-# We refused these ourselves, so no other way to the content is tried.
+# Our own policy refused the fetch, so oEmbed is not tried as a fallback.
 OWN_REFUSALS = (Failure.PRIVATE_ADDRESS, Failure.BLOCKED_PORT, Failure.ROBOTS)
-# These often stand at another address than the page that they hide.
+# These walls are often reached by a redirect from the page that they hide.
 DETOURS = (Failure.LOGIN_WALL, Failure.CONSENT_WALL)
 
 
 def carry_out(order: Order) -> Report:
+    """Run the step that the request asks for, and return the worker's response."""
     try:
         match order.journey.step, order.so_far:
             case "oembed", Findings() as so_far:
@@ -54,7 +55,7 @@ def _page(order: Order) -> Report:
         findings, reading = walk.failed(error), None
 
     onward = _next_step(walk, findings, reading)
-    if onward:  # An unchanged page says nothing about what the next step adds to it.
+    if onward:  # A 304 for the page would not show that the next step's data is unchanged.
         findings.validators = None
     if onward and onward.step == "oembed" and walk.covers(onward.url):
         return carry_out(replace(order, journey=onward, so_far=findings))
@@ -74,11 +75,11 @@ def _next_step(walk: Walk, findings: Findings, reading: Reading | None) -> Journ
 def _oembed_endpoint(findings: Findings, reading: Reading | None) -> str | None:
     if findings.failure in OWN_REFUSALS or not (reading or findings.failure):
         return None
-    return extraction.oembed_address(_subject(findings), reading)
+    return extraction.oembed_address(_oembed_subject(findings), reading)
 
 
-def _subject(findings: Findings) -> str:
-    """The address to ask about: after a failure, the last on the way that a provider knows."""
+def _oembed_subject(findings: Findings) -> str:
+    """The URL to ask oEmbed about: the final one or, on failure, the last hop with a provider."""
     *earlier, final = findings.visited
     if findings.failure is None:
         return final
@@ -87,7 +88,7 @@ def _subject(findings: Findings) -> str:
 
 
 def _oembed(order: Order, so_far: Findings) -> Report:
-    walk = Walk(replace(order, obey_robots=False))  # The endpoint is there to be asked.
+    walk = Walk(replace(order, obey_robots=False))  # oEmbed endpoints are meant for programs.
     try:
         with walk.open("application/json") as response:
             if response.status != 200:
@@ -101,12 +102,12 @@ def _oembed(order: Order, so_far: Findings) -> Report:
 
 def _with_oembed(walk: Walk, so_far: Findings, body: client.Body) -> Findings:
     before = Reading(page=so_far.page, failure=so_far.failure) if so_far.page else None
-    subject, visited = _subject(so_far), so_far.visited
+    subject, visited = _oembed_subject(so_far), so_far.visited
     arguments = (before, body.data, subject, walk.url, settings.LINKCARD_PARSER)
     after = sandbox.run(extraction.with_oembed, *arguments, domain=walk.domain)
     if after is None or after.failure:
         return replace(so_far, page=after.page if after else None)
-    if subject != visited[-1]:  # The card is of the page, so its way ends there, not at the wall.
+    if subject != visited[-1]:  # Make the page the final URL, not the wall.
         visited = [*visited[-MAX_REDIRECTS:], subject]
     return Findings(visited=visited, page=after.page, seconds=so_far.seconds)
 
@@ -124,7 +125,7 @@ def _render(order: Order, so_far: Findings) -> Report:
         if url.partition("#")[0] != walk.url:
             walk.follow(url)
         reading = pages.read(walk, client.Body(html, None), "text/html; charset=utf-8")
-    except Handover as handover:  # A script moved on, and the new place is fetched as a page.
+    except Handover as handover:  # A script navigated away: fetch the new URL as a page.
         return Report(findings=so_far, onward=replace(handover.journey, step="page"))
     except FetchError as error:
         return Report(findings=_with_warning(so_far, f"The browser failed: {error}"))

@@ -1,4 +1,4 @@
-"""The isolated half of a chain."""
+"""The Celery task that fetches a page in an isolated worker."""
 
 import logging
 import time
@@ -20,16 +20,16 @@ def fetch_page(order: str, start_by: float, request_id: str) -> str:
 
 
 def run_order(encoded: str, start_by: float, request_id: str) -> str:
-    """Orders and reports are JSON in strings, so that each is decoded against its schema."""
+    """Run a worker's request. Both messages are JSON strings, so each is checked on decoding."""
     order = msgspec.json.decode(encoded, type=Order)
     with tracing.on_behalf_of(request_id):
-        report = _report_on(order, start_by)
+        report = _run(order, start_by)
     return msgspec.json.encode(report).decode()
 
 
-def _report_on(order: Order, start_by: float) -> Report:
+def _run(order: Order, start_by: float) -> Report:
     journey = order.journey
-    if time.time() > start_by:  # The slot would expire under it, so it asks for a new one.
+    if time.time() > start_by:  # The slot could expire mid-fetch, so ask for a new one.
         return Report(findings=order.so_far, onward=journey)
     try:
         report = steps.carry_out(order)

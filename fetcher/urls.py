@@ -12,11 +12,14 @@ MAX_HOST_LENGTH = 253
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 # "example.org:8080/a" only looks as if it had a scheme; "tel:5550100" does have one.
 _HOST_AND_PORT = re.compile(r"(?!tel:|sms:|javascript:)[^/:?#]+:\d+(?:[/?#\\]|$)", re.IGNORECASE)
-_EDGES = "".join(map(chr, range(0x21))) + "\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_TRIMMED_CHARACTERS = (
+    "".join(map(chr, range(0x21))) + "\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+)
 # The parser's output is regular, and this is cheaper than asking it for each part.
 _PARSED = re.compile(r"https?://(?P<user>[^/@]*@)?(?P<host>\[[^]]*]|[^:/]*)")
 _IPV4 = re.compile(r"[\d.]+")
-# Addresses that the parser would give back unchanged: most are, and it is a fifth of a cache hit.
+# Matches URLs that the parser would return unchanged. Most are, and skipping the parser saves a
+# fifth of the cost of a cache hit.
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _NAME = r"(?:(?!xn--)[a-z0-9-]{1,40}+\.){1,5}[a-z]{2,20}+"
 STANDARD = re.compile(  # Its groups are the origin, the host, the path and the query.
@@ -51,7 +54,7 @@ def parse(text: str, base: str | None = None) -> URL:
 
 def parse_typed(text: str) -> URL:
     """Parse what a person would type into an address bar, where the scheme is optional."""
-    text = text.strip(_EDGES)
+    text = text.strip(_TRIMMED_CHARACTERS)
     if not text:
         raise InvalidURL("The URL is missing.")
     if len(text) > MAX_URL_LENGTH:
@@ -64,18 +67,18 @@ def parse_typed(text: str) -> URL:
 
 
 def typed_address(text: str) -> str:
-    """The `href` of `parse_typed`."""
+    """Like `parse_typed(text).href`, with a fast path for URLs that are already normalised."""
     return text if is_standard(text) else parse_typed(text).href
 
 
 def is_standard(text: str) -> bool:
-    """Whether `text` is surely a fetchable address in its parsed form. False may be wrong."""
+    """Whether `text` is a fetchable URL in its parsed form. Can give false negatives."""
     return STANDARD.fullmatch(text) is not None
 
 
 def resolve(reference: str, base: str) -> str | None:
     """The absolute address that a page or header refers to, or None if we would not fetch it."""
-    reference = reference.strip(_EDGES)
+    reference = reference.strip(_TRIMMED_CHARACTERS)
     if not reference or len(reference) > MAX_URL_LENGTH:
         return None
     try:
@@ -92,7 +95,7 @@ def host_of(address: str) -> str:
 
 
 def is_ip_address(host: str) -> bool:
-    """For a parsed host, in which every spelling of an address has become the usual one."""
+    """Whether a parsed host is an IP address. The parser has normalised other spellings."""
     return host.startswith("[") or _IPV4.fullmatch(host) is not None
 
 
@@ -111,12 +114,12 @@ def domain_at(address: str) -> str:
 
 
 def is_public_suffix(host: str) -> bool:
-    """Such as org, co.uk or github.io, but not an intranet's one-word host."""
+    """Whether the host is a suffix such as org, co.uk or github.io. An intranet name is not."""
     return bool(_public_suffixes().publicsuffix(host, accept_unknown=False) == host)
 
 
 def host_and_parents(host: str) -> list[str]:
-    """a.b.org, b.org, org."""
+    """The host and its parent domains: a.b.org, b.org, org."""
     if is_ip_address(host):
         return [host]
     names = [host]

@@ -1,4 +1,4 @@
-"""The part of a journey that one slot covers: requests and redirects within one domain."""
+"""Makes requests and follows redirects within one domain, which is what one slot covers."""
 
 import email.utils
 from collections.abc import Iterator
@@ -22,15 +22,17 @@ REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 
 class Handover(Exception):
-    """The journey has to go on under another slot."""
+    """The fetch must return to the trusted side and continue under a new slot."""
 
     def __init__(self, journey: Journey) -> None:
         self.journey = journey
 
 
 class Walk:
+    """Follows redirects within one domain, tracking the hops, cookies and remaining time."""
+
     def __init__(self, order: Order, *, reserve: float = 0) -> None:
-        """`reserve` seconds of the journey's time are kept back for a later step."""
+        """`reserve` seconds of the fetch's time are kept back for a later step."""
         journey = order.journey
         self.order = order
         self.visited = [*journey.passed, journey.url]
@@ -50,7 +52,7 @@ class Walk:
 
     @contextmanager
     def open(self, accept: str) -> Iterator[client.Response]:
-        """The first response that is no redirect. Raises `FetchError` or `Handover`."""
+        """Follow redirects and yield the final response. Raises `FetchError` or `Handover`."""
         while True:
             if self.order.obey_robots:
                 robots.check(self.url, self.order.user_agent, self._deadline)
@@ -64,10 +66,11 @@ class Walk:
             self.follow(response.headers["location"])
 
     def follow(self, location: str) -> None:
+        """Move to a redirect's target. Raises `Handover` if it needs a new slot."""
         target = urls.resolve(location, self.url)
         if target is None:
             raise FetchError(Failure.BAD_REDIRECT, f"It redirects to {location}")
-        # A site may send us back once to show the cookie that it has just set.
+        # Allow one repeat: a site may redirect back to check a cookie that it has just set.
         is_loop = self.visited.count(target) > (1 if len(self._jar) else 0)
         if is_loop or len(self.visited) > MAX_REDIRECTS:
             raise FetchError(Failure.TOO_MANY_REDIRECTS)
@@ -81,12 +84,15 @@ class Walk:
         return not self.order.report_every_hop and urls.domain_at(url) == self.domain
 
     def findings(self, **found: Any) -> Findings:
+        """Build a result with the hops and the elapsed time filled in."""
         return Findings(visited=self.visited, seconds=FETCH_SECONDS - self.seconds_left, **found)
 
     def failed(self, error: FetchError) -> Findings:
+        """Build the result for a `FetchError`."""
         return self.findings(failure=error.failure, detail=clean_text(error.detail, 300) or "")
 
     def refused(self, status: int, failure: Failure = Failure.HTTP_ERROR) -> Findings:
+        """Build the result for an HTTP error status."""
         detail = f"The site answered with status {status}."
         return self.findings(failure=failure, http_status=status, detail=detail)
 

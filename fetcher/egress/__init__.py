@@ -1,1 +1,1 @@
-"""The guarded way out to the web. Other code comes in through `fetcher.client`."""
+"""The guarded HTTP transport. Other code uses it through `fetcher.client`."""

@@ -1,4 +1,4 @@
-"""A transport for requests that reaches only checked addresses, within a budget."""
+"""A requests adapter that connects only to checked addresses, within time and byte limits."""
 
 import http.client
 import socket
@@ -17,10 +17,10 @@ from fetcher.egress.upstream import Upstream, raise_for_refusal
 
 
 class EgressAdapter(BaseAdapter):
-    """One connection a request, closed with the adapter. Raises only FetchError.
+    """Opens one connection per request, and closes it with the adapter. Raises only FetchError.
 
-    requests' own adapter is no base for this: its pools parse the URL a second time, rewrite
-    its escapes and resolve the name again.
+    Not based on requests' `HTTPAdapter`, whose pools parse the URL a second time, rewrite its
+    escapes and resolve the name again.
     """
 
     def __init__(self, budget: Budget) -> None:

@@ -1,4 +1,4 @@
-"""Reading a response's head as leniently as browsers do."""
+"""Reads a response's status line and headers as leniently as browsers do."""
 
 import http.client
 import re
@@ -11,7 +11,7 @@ _ENDS = (b"\r\n", b"\n", b"")
 
 
 class HeadReader:
-    """Stands between a stream and http.client, which drops all headers after a malformed one."""
+    """Repairs or skips malformed header lines, since http.client drops all headers after one."""
 
     def __init__(self, stream: BufferedReader) -> None:
         self._stream = stream
@@ -25,19 +25,19 @@ class HeadReader:
             if not self._has_status or line in _ENDS or len(line) == limit:
                 self._has_status, self._may_fold = not self._has_status, False
                 return line
-            if mended := self._mended(line):
-                return mended
+            if repaired := self._repaired(line):
+                return repaired
             self._skipped += 1
             if self._skipped > MAX_SKIPPED_LINES:
                 raise http.client.HTTPException("Too many header lines are malformed.")
 
     def flush(self) -> None:
-        """Closing a response calls it."""
+        """Do nothing. http.client calls this when it closes a response."""
 
     def close(self) -> None:
         self._stream.close()
 
-    def _mended(self, line: bytes) -> bytes | None:
+    def _repaired(self, line: bytes) -> bytes | None:
         line = line.rstrip(b"\r\n").replace(b"\r", b" ") + b"\r\n"
         if field := _FIELD.match(line):
             self._may_fold = True

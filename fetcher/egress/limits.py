@@ -1,4 +1,4 @@
-"""The time and the bytes that a fetch may spend, and a socket that holds it to them."""
+"""A fetch's time and byte limits, and a socket that enforces them."""
 
 import socket
 import time
@@ -12,7 +12,7 @@ MAX_HEAD_BYTES = 256 * 1024  # Certificates and headers: all that comes before t
 
 
 class Deadline:
-    """A moment by which something must be over."""
+    """A point on the monotonic clock by which an operation must finish."""
 
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
@@ -34,6 +34,8 @@ class Deadline:
 
 @dataclass
 class Budget:
+    """The deadline and byte cap of one request, and the bytes received so far."""
+
     deadline: Deadline
     max_bytes: int = MAX_HEAD_BYTES
     received: int = 0
@@ -45,7 +47,7 @@ class Budget:
 
 
 class MeteredSocket(socket.socket):
-    """Every call gets only the time that is left, so a dripping site gains nothing.
+    """Counts received bytes, and times out each call at the deadline, however slow the site.
 
     TLS runs on top of this socket, so handshakes and chunk framing are metered as well.
     """
@@ -65,6 +67,6 @@ class MeteredSocket(socket.socket):
         return count
 
     def sendall(self, data: Any, flags: int = 0, /) -> None:
-        if data:  # The TLS layer flushes after every read, mostly nothing.
+        if data:  # The TLS layer flushes after every read, usually with no data.
             self.settimeout(self.budget.deadline.timeout())
             super().sendall(data, flags)

@@ -1,4 +1,4 @@
-"""From a host to the addresses that may be dialled, with one look-up."""
+"""Resolves a host to its IP addresses, with a single DNS lookup."""
 
 import socket
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,7 +13,7 @@ from fetcher.failures import Failure, FetchError
 
 MAX_ATTEMPTS = 4
 
-# getaddrinfo has no timeout, so it runs where it can be abandoned. Threads start on demand.
+# getaddrinfo has no timeout, so it runs on a thread that can be abandoned. Threads start on demand.
 _threads = ThreadPoolExecutor(max_workers=512, thread_name_prefix="dns")
 
 
@@ -48,11 +48,11 @@ def resolve(host: str, deadline: Deadline) -> list[Address]:
 
 
 def attempts(addresses: list[Address]) -> list[tuple[Address, float]]:
-    """The addresses to try, each with its share of the time that is left by then.
+    """The addresses to try, each with the fraction of the remaining time that it may use.
 
-    Families take turns, so that a dead IPv6 route does not use up every attempt.
+    IPv4 and IPv6 alternate, so that a dead IPv6 route does not use up every attempt.
     """
     preferred = [each for each in addresses if each.version == addresses[0].version]
     others = [each for each in addresses if each.version != addresses[0].version]
-    turns = [each for each in chain(*zip_longest(preferred, others)) if each][:MAX_ATTEMPTS]
-    return [(each, 1.0 if each is turns[-1] else 0.5) for each in turns]
+    ordered = [each for each in chain(*zip_longest(preferred, others)) if each][:MAX_ATTEMPTS]
+    return [(each, 1.0 if each is ordered[-1] else 0.5) for each in ordered]

@@ -1,4 +1,4 @@
-"""A response whose body is read only on request, and never past a limit."""
+"""An HTTP response whose body is read lazily, and never past a limit."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,13 +13,13 @@ from fetcher.failures import Failure, FetchError
 PIECE_BYTES = 64 * 1024
 MAX_PIECES = 32_768  # A body sent in one-byte chunks would otherwise cost seconds of CPU.
 
-# Repeats of these cannot be joined by commas.
+# Repeats of these headers cannot be joined by commas, so the first one is used.
 _FIRST_WINS = frozenset({"location", "content-length", "etag", "last-modified"})
 
 
 @dataclass(frozen=True)
 class Body:
-    """What arrived. `cut_by` says why that is not all of it."""
+    """The bytes received. If they are truncated, `cut_by` gives the reason."""
 
     data: bytes
     cut_by: Failure | None = None
@@ -32,9 +32,9 @@ class Response:
             name.lower(): _header_text(name.lower(), raw.headers.getlist(name))
             for name in raw.headers
         }
-        # Every line as it came, repeats apart and bytes as Latin-1.
+        # The raw headers: repeats stay separate, and bytes are decoded as Latin-1.
         self.header_lines = [(name.lower(), value) for name, value in raw.headers.items()]
-        self._source = _unpack(raw)
+        self._source = _decompress(raw)
         self._budget = budget
         self._data = bytearray()
         self._pieces = 0
@@ -42,12 +42,12 @@ class Response:
         self._cut_by: Failure | None = None
 
     def peek(self, count: int) -> bytes:
-        """The first unpacked bytes, which `read` gives again. Fewer only if no more came."""
+        """Up to `count` decompressed bytes from the start, without consuming them."""
         self._fill(count)
         return bytes(self._data[:count])
 
     def read(self, limit: int) -> Body:
-        """The unpacked body from its start, up to `limit` bytes. Never raises."""
+        """The decompressed body from its start, up to `limit` bytes. Never raises."""
         self._fill(limit + 1)
         if len(self._data) > limit:
             return Body(bytes(memoryview(self._data)[:limit]), Failure.TOO_LARGE)
@@ -77,19 +77,20 @@ class Response:
         self._cut_by = cut_by
 
 
-def _unpack(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
-    """The body in pieces of bounded size, each as soon as it has arrived."""
+def _decompress(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
+    """Yield the decompressed body in pieces of bounded size, as they arrive."""
     encoding = raw.headers.get("content-encoding", "").lower()
-    if "," in encoding:  # Layers multiply: inner ones can unpack gigabytes and give no byte.
+    # Stacked encodings: an inner layer can expand to gigabytes without yielding a byte.
+    if "," in encoding:
         raise FetchError(Failure.UNREADABLE)
     if encoding == "br":
-        yield from _unpack_brotli(raw)
+        yield from _decompress_brotli(raw)
     else:
         yield from iter(lambda: raw.read1(PIECE_BYTES, decode_content=True), b"")
 
 
-def _unpack_brotli(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
-    """urllib3 waits for more input while its Brotli decoder still holds output."""
+def _decompress_brotli(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
+    """Decode Brotli here, since urllib3 blocks for input while its decoder still holds output."""
     decoder = brotli.Decompressor()
     try:
         while not decoder.is_finished() and (data := raw.read1(PIECE_BYTES, decode_content=False)):
@@ -112,6 +113,6 @@ def _header_text(name: str, values: list[str]) -> str:
 
 
 def _last_type(values: list[str]) -> str:
-    """As in browsers, a repeat of a type without parameters keeps the earlier charset."""
+    """The last Content-Type. As in browsers, a repeat without parameters keeps the charset."""
     types = [value for value in reversed(values) if "/" in value and value != "*/*"] or [""]
     return next((value for value in types if value.startswith(f"{types[0]};")), types[0])

@@ -1,4 +1,4 @@
-"""A URL taken apart for the wire, by the parser that the address policy trusts."""
+"""The parts of a URL that a request needs, from the same parser that the address policy uses."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Fetching through an egress proxy, ours or a stock one."""
+"""Fetching through an egress proxy: our own, or a third-party one such as Squid."""
 
 import base64
 from dataclasses import dataclass
@@ -33,6 +33,8 @@ _SQUID_ERRORS = {
 
 @dataclass(frozen=True)
 class Upstream:
+    """The egress proxy's address and authentication headers."""
+
     host: str
     port: int
     headers: dict[str, str]
@@ -50,7 +52,7 @@ class Upstream:
 
     def connect(self, budget: Budget) -> MeteredSocket:
         """The operator chose the proxy, so the address policy does not apply to it."""
-        budget.deadline.timeout()  # A fetch that is out of time is not the proxy's fault.
+        budget.deadline.timeout()  # Raise an expired deadline as a timeout, not as a proxy outage.
         try:
             return wire.connect(resolver.resolve(self.host, budget.deadline), self.port, budget)
         except (OSError, FetchError) as error:
@@ -67,7 +69,7 @@ class Upstream:
 
 
 def raise_for_refusal(answer: HTTPResponse) -> None:
-    """On plain http, only a header tells the proxy's error page from the site's."""
+    """Raise if this is the proxy's error page. On plain http, only a header reveals that."""
     if refusal := _refusal(answer):
         raise refusal
 

@@ -1,4 +1,4 @@
-"""Connections, TLS and HTTP/1.1 message heads."""
+"""Opens TCP and TLS connections, and sends and reads HTTP/1.1 headers."""
 
 import functools
 import http.client
@@ -37,6 +37,7 @@ _FAILURES: dict[type[Exception], Failure] = {
 
 @contextmanager
 def as_fetch_errors() -> Iterator[None]:
+    """Convert socket, TLS and HTTP errors into `FetchError`."""
     try:
         yield
     except tuple(_FAILURES) as error:
@@ -47,11 +48,11 @@ def as_fetch_errors() -> Iterator[None]:
 
 def connect(addresses: list[Address], port: int, budget: Budget) -> MeteredSocket:
     """Connect to the first of these addresses that answers. No name is looked up here."""
-    patience = Deadline(min(CONNECT_SECONDS, budget.deadline.remaining))
+    connect_deadline = Deadline(min(CONNECT_SECONDS, budget.deadline.remaining))
     last_error = OSError("The host has no address.")
     for address, share in resolver.attempts(addresses):
         try:
-            connection = _dial(address, port, patience.timeout() * share)
+            connection = _dial(address, port, connect_deadline.timeout() * share)
         except OSError as error:
             last_error = error
         else:
@@ -62,7 +63,7 @@ def connect(addresses: list[Address], port: int, budget: Budget) -> MeteredSocke
 
 def start_tls(connection: MeteredSocket, host: str) -> socket.socket:
     context = _tls_context(settings.LINKCARD_CA_BUNDLE)
-    # Unlike an SSLSocket, this does its reading through `connection`, and so through the meter.
+    # Unlike an SSLSocket, this reads through `connection`, so the time and byte limits apply.
     return cast(socket.socket, SSLTransport(connection, context, host.strip("[]").rstrip(".")))
 
 
@@ -88,12 +89,13 @@ def read_head(connection: socket.socket) -> http.client.HTTPResponse:
 
 
 def one_line(text: str) -> str:
+    """Replace line breaks and NULs with a space, so the text is safe in a header."""
     return _LINE_BREAKS.sub(" ", text).strip(" \t")
 
 
 def _encode(line: str) -> bytes:
     try:
-        return line.encode("latin-1")  # Gives a cookie back the bytes that it came in.
+        return line.encode("latin-1")  # Sends a cookie back in its original bytes.
     except UnicodeEncodeError:
         return line.encode(errors="replace")
 
@@ -110,7 +112,7 @@ def _dial(address: Address, port: int, seconds: float) -> MeteredSocket:
     return connection
 
 
-@functools.cache  # Loading the authorities costs more than many fetches do.
+@functools.cache  # Loading the CA certificates costs more than many fetches do.
 def _tls_context(extra_authorities: str | None) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_2

@@ -1,4 +1,4 @@
-"""Web addresses as pages give them. Most are in standard form, which spares the costly parser."""
+"""Resolves the URLs in a page. Most are already normalised, and skip the costly URL parser."""
 
 import re
 from typing import NamedTuple
@@ -34,6 +34,7 @@ def parts_of(url: str) -> Address:
 
 
 def web_address(reference: str | None, base: str = _NO_BASE) -> str | None:
+    """Resolve `reference` to an absolute http(s) URL, or None if it is not one."""
     if not reference or "\0" in reference:
         return None
     address = reference
@@ -43,7 +44,7 @@ def web_address(reference: str | None, base: str = _NO_BASE) -> str | None:
 
 
 def player_address(reference: str | None, base: str = _NO_BASE) -> str | None:
-    """Readers' browsers load a player, so it must be https, and not name their own machine."""
+    """Resolve a player's URL. Readers' browsers load it, so it must be https and not local."""
     address = web_address(reference, base)
     if not address or not address.startswith("https:"):
         return None

@@ -1,4 +1,4 @@
-"""Takes the names out of a byline."""
+"""Extracts author names from a byline."""
 
 import re
 from itertools import takewhile
@@ -30,7 +30,7 @@ _ROLE = (
     r"das (?:interview|gespräch) führten?\b"
 )
 _LEAD_IN = re.compile(rf"(?:[^|•]{{1,40}}[|•])??\W{{0,3}}(?:{_BY}|{_ROLE}) ?", re.IGNORECASE)
-# Every lead-in has one of these. Few lines do, and this test is far quicker than the full one.
+# A fast pre-check: every lead-in contains one of these, and few other lines do.
 _HINT = re.compile(r"by|von|p[ao]r|door|oleh|di |a[vf] |aut|авт|führte|:|：")
 _ABOUT = re.compile(r"(?:About|Über|Sobre|À propos de) ")
 _LATE_LEAD_IN = re.compile(r"(?:.{0,50}\d(?: Uhr)?\W{0,2}|\w+) (?:by|par|por|von(?= [A-Z]\w+ \w)) ")
@@ -46,7 +46,7 @@ _LEADING_JOB = re.compile(
     r"anw[aä]lt)(?:in)? (?=[A-Z]\w+ [A-Z])"
 )
 # In "A in Cairo and B in Rome" or "A (Kairo) und B", the first place must not end the byline.
-_POSTING = re.compile(r" (?:in [A-Z]\w+(?: [A-Z]\w+)?|\([\w ]{1,20}\))(?=,? (?:and|und) \w+ \w)")
+_LOCATION = re.compile(r" (?:in [A-Z]\w+(?: [A-Z]\w+)?|\([\w ]{1,20}\))(?=,? (?:and|und) \w+ \w)")
 _PICTURES_BY = re.compile(r"\W+(?:and|und) [^(]{1,40}\((?:Foto|Bild|[Pp]hoto).*")
 _END = re.compile(
     r" [-–—] | ?[|·•(»]| /|/ | @|"
@@ -66,7 +66,7 @@ _COMPANY = re.compile(r"\b(?:GmbH|Inc|Ltd|LLC|AG|KG|e\. ?V|d\.o\.o|S\.A|S\.L|B\.
 
 
 def names_in(byline: str) -> list[str]:
-    """ "By Ada Byron and Mary Shelley | 5 May" holds two."""
+    """The names in a byline: "By Ada Byron and Mary Shelley | 5 May" gives two."""
     text = repaired(byline[:1000], MAX_NAME) or ""
     if "//" in text[:8] or _OTHER_ROLE.match(text):
         return []
@@ -83,7 +83,7 @@ def names_in(byline: str) -> list[str]:
 
 
 def lead_in_of(line: str) -> str:
-    """The words with which a line announces a name, such as "Written by ", if it does."""
+    """The words that introduce a name at the start of a line, such as "Written by ", or ""."""
     lead_in = _HINT.search(line[:70].lower()) and _LEAD_IN.match(line)
     return lead_in[0] if lead_in else ""
 
@@ -95,19 +95,22 @@ def ends_in_other_role(text: str) -> bool:
 
 
 def byline_in(lines: list[str]) -> str:
-    """Markup splits "By <a>A</a> and <a>B</a> <time>…" into lines, of which four are wanted."""
+    """Rejoin a byline that markup has split into lines.
+
+    "By <a>A</a> and <a>B</a> <time>…" gives five lines, of which the first four are the byline.
+    """
     lines = [" ".join(line.split()) for line in lines[:24]]
     for index, line in enumerate(lines[:4]):
         if lead_in := lead_in_of(line):
             lines = lines[index + 1 :] if lead_in == line else lines[index:]
             break
     end = 1
-    while end < len(lines) and _runs_on(lines[end - 1], lines[end]):
+    while end < len(lines) and _continues(lines[end - 1], lines[end]):
         end += 1
     return " ".join(lines[:end])
 
 
-def _runs_on(line: str, next_line: str) -> bool:
+def _continues(line: str, next_line: str) -> bool:
     last, first = line.rpartition(" ")[2], next_line.partition(" ")[0]
     if last.lower() in _JOINING_WORDS or first.lower() in _JOINING_WORDS:
         return True
@@ -124,12 +127,12 @@ def _without_lead_in(text: str) -> str:
 
 
 def _without_tail(text: str) -> str:
-    """A date, a section or a photographer may follow the names."""
-    text = _POSTING.sub("", _PICTURES_BY.sub("", text))
+    """Strip a date, a section or a photographer that follows the names."""
+    text = _LOCATION.sub("", _PICTURES_BY.sub("", text))
     if not (end := _END.search(text)):
         return text
     words = text[: end.start()].split()
-    # The second of two words is rather a surname, as in "Ada May 5 June".
+    # The second of two words is more likely a surname than a month, as in "Ada May 5 June".
     while end["number"] and len(words) not in (0, 2) and is_calendar_word(words[-1]):
         words.pop()
     is_date = end["number"] and all(map(is_calendar_word, words))
@@ -137,7 +140,7 @@ def _without_tail(text: str) -> str:
 
 
 def _up_to_job(text: str) -> list[str]:
-    """What follows a job is the employer, however much it looks like a name."""
+    """Split at commas and stop at a job title: what follows is an employer, not a name."""
     first, *others = (part.strip(" -–") for part in text.split(","))
     return [first, *takewhile(lambda part: not is_job(part), others)]
 

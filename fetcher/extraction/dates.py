@@ -1,4 +1,4 @@
-"""Reads dates as machines and people write them. Day, month and year must all be there."""
+"""Parses machine-readable and written dates. A date needs a day, a month and a year."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ _UNSET = ("1970-01-01", "1969-12-31", "1900-01-01", "1899-12-30")
 
 
 def read_moment(text: str, day_first: bool | None) -> str | None:
-    """ISO 8601 with the writer's own offset or, where that is unknown, a bare date."""
+    """Parse to ISO 8601 with the text's own offset, or to a bare date if it has no offset."""
     text = " ".join(text[:400].split())
     moment = _machine_time(text) or next(dates_in(text, day_first), None)
     if moment is None or not 1000 < moment.year < 2100 or moment.isoformat().startswith(_UNSET):
@@ -64,18 +64,18 @@ def read_moment(text: str, day_first: bool | None) -> str | None:
 
 
 def has_date(text: str) -> bool:
-    """A quick test that never misses a date."""
+    """A fast pre-check, with false positives but no false negatives."""
     return _DATE_LIKE.search(text) is not None
 
 
 def is_calendar_word(word: str) -> bool:
-    """The name of a month or of a day of the week."""
+    """Whether the word is the name of a month or of a weekday."""
     word = word.lower().rstrip(".,")
     return word in _MONTHS or word in _WEEKDAYS
 
 
 def dates_in(text: str, day_first: bool | None) -> Iterator[date]:
-    """Without `day_first`, 01/02/2024 is passed over rather than guessed."""
+    """Yield the dates in the text. If `day_first` is None, skip ambiguous ones like 01/02/2024."""
     if not has_date(text):
         return
     found = (match for form in _FORMS for match in form.finditer(text))

@@ -1,4 +1,4 @@
-"""Gathers what a document states, once, for all rules to look at."""
+"""Collects a document's metadata once, for all extraction rules to share."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -12,12 +12,12 @@ from fetcher.extraction.outline import Outline
 from fetcher.extraction.regions import Regions, ancestors
 from fetcher.extraction.site_names import SiteNames
 
-_STATEMENTS = Query("meta link base title", type="ld+json")
+_METADATA_TAGS = Query("meta link base title", type="ld+json")
 _NOT_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe")
 _RESOURCES = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "modulepreload"})
 _ICONS = {"apple-touch-icon": "icon", "apple-touch-icon-precomposed": "icon"}
 _MICRODATA = Query(itemprop="")
-_MAX_STATEMENTS = 3_000
+_MAX_METADATA_TAGS = 3_000
 _MAX_BLOCKS = 30
 _MAX_MICRODATA = 300
 
@@ -25,6 +25,8 @@ Attributes = Mapping[str, str | None]
 
 
 class Evidence:
+    """The input of every rule: a document's meta tags, links, JSON-LD, microdata and text."""
+
     def __init__(self, root: Element, url: str) -> None:
         self.root = root
         self.url = url
@@ -34,11 +36,11 @@ class Evidence:
         self.meta: dict[str, list[str]] = {}
         self.meta_tags: list[tuple[str, str]] = []
         self.links: dict[str, list[Attributes]] = {}  # By relation. All icons are under "icon".
-        self.refreshes: list[tuple[str, bool]] = []  # And whether it is meant for no scripts.
+        self.refreshes: list[tuple[str, bool]] = []  # (content, is inside <noscript>)
         self.blocks: list[Any] = []
         self.warnings: list[str] = []
         self._resolved: dict[str | None, str | None] = {}
-        for element in root.find(_STATEMENTS, _MAX_STATEMENTS):
+        for element in root.find(_METADATA_TAGS, _MAX_METADATA_TAGS):
             if read := _READERS.get(element.tag):
                 read(self, element)
         root.clear_document_of(_NOT_TEXT)
@@ -47,16 +49,18 @@ class Evidence:
         self.regions = Regions()
 
     def metas(self, *names: str) -> list[str]:
+        """The contents of all meta tags with these names, in the order of `names`."""
         contents: list[str] = []
         for name in names:
             contents += self.meta.get(name, ())
         return contents
 
     def linked(self, relation: str) -> list[Attributes]:
+        """The attributes of each <link> with this `rel`."""
         return self.links.get(relation, [])
 
     def absolute(self, reference: str | None) -> str | None:
-        if reference not in self._resolved:  # Pages name one address in several tags.
+        if reference not in self._resolved:  # Pages often repeat a URL in several tags.
             self._resolved[reference] = web_address(reference, self.base)
         return self._resolved[reference]
 
@@ -69,7 +73,7 @@ class Evidence:
         return elements
 
     def items(self, *names: str) -> Iterator[Element]:
-        """Microdata properties, but not those of comments and teasers."""
+        """The elements with these microdata properties, except in comments and teasers."""
         elements = chain.from_iterable(self.microdata.get(name, ())[:10] for name in names)
         return (element for element in elements if not self.regions.is_aside(element))
 
@@ -85,13 +89,16 @@ class Evidence:
         return Outline(self.root, titles, self.site, self.regions)
 
     def says_less_than(self, characters: int) -> bool:
-        """Whether there is that little visible text."""
+        """Whether the visible text is shorter than `characters`."""
         words = self.outline.pieces.split(maxsplit=characters)
         return len(" ".join(words)) < characters
 
     @cached_property
     def shows_others_work(self) -> bool:
-        """The bylines and dates on a home page or a product page are of teasers and reviews."""
+        """Whether this is a home or product page, whose bylines and dates are of other items.
+
+        They belong to teasers and reviews, not to the page itself.
+        """
         is_product = self.meta.get("og:type", [""])[0].startswith("product")
         main = self.graph.works[0] if self.graph.works else {}
         return self.address.is_home or is_product or json_ld.type_of(main) == "product"
@@ -141,7 +148,7 @@ _READERS = {
 
 
 def value_of(element: Element) -> str:
-    """What an element states for machines, or else what it shows."""
+    """An element's machine-readable value, or else its visible text."""
     attributes = element.attributes
     stated = attributes.get("content") or attributes.get("datetime")
     if element.tag in ("link", "img"):

@@ -55,7 +55,7 @@ _KINDS: dict[str, Kind] = {"image": "image", "video": "video", "audio": "audio"}
 
 
 def sniff(content_type: str, start: bytes) -> str:
-    """The media type by the header or, where that says little, by the first bytes."""
+    """The media type from the header or, if that is missing or generic, from the first bytes."""
     match = _MEDIA_TYPE.match(content_type)
     declared = match[1].lower() if match else ""
     if declared not in _GENERIC:
@@ -64,8 +64,8 @@ def sniff(content_type: str, start: bytes) -> str:
     for media_type, signature in _SIGNATURES:
         if signature.match(start):
             return media_type
-    is_wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = start.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    is_utf16 = start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = start.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
     if _HTML.match(text):
         return "text/html"
     return declared or (_UNKNOWN if "\0" in text else "text/html")
@@ -76,9 +76,9 @@ def is_page(media_type: str) -> bool:
 
 
 def describe_file(url: str, media_type: str, headers: Mapping[str, str]) -> Page:
-    """The card of a link that is not a page. An image is its own picture."""
+    """Describe a link that is not a page. A link to an image is its own card image."""
     headers = {name.lower(): value for name, value in headers.items()}
-    offered = clean_text(_offered_name(headers.get("content-disposition", "")), MAX_TITLE)
+    offered = clean_text(_disposition_filename(headers.get("content-disposition", "")), MAX_TITLE)
     name = offered or clean_text(last_segment(url), MAX_TITLE)
     page = Page(
         kind=_KINDS.get(media_type.partition("/")[0], "document"),
@@ -92,7 +92,7 @@ def describe_file(url: str, media_type: str, headers: Mapping[str, str]) -> Page
     return page
 
 
-def _offered_name(disposition: str) -> str:
+def _disposition_filename(disposition: str) -> str:
     with suppress(UnicodeError):  # Headers arrive as Latin-1, but servers mostly mean UTF-8.
         disposition = disposition.encode("latin-1").decode()
     message = Message()
@@ -110,5 +110,5 @@ def _offered_name(disposition: str) -> str:
 
 def _size(headers: Mapping[str, str]) -> int | None:
     length = headers.get("content-length", "").strip()
-    is_packed = headers.get("content-encoding", "").lower() not in ("", "identity")
-    return int(length) if re.fullmatch("[0-9]{1,15}", length) and not is_packed else None
+    is_compressed = headers.get("content-encoding", "").lower() not in ("", "identity")
+    return int(length) if re.fullmatch("[0-9]{1,15}", length) and not is_compressed else None

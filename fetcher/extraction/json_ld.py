@@ -1,4 +1,4 @@
-"""Reads schema.org data, in the many shapes and states in which pages carry it."""
+"""Reads schema.org JSON-LD, in its many shapes and with its common syntax errors."""
 
 import json
 import math
@@ -24,7 +24,7 @@ def _finite(number: str) -> float | None:
     return value if math.isfinite(value := float(number)) else None
 
 
-_FORGIVING = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
+_LENIENT_DECODER = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
 
 
 def parse(text: str) -> Any:
@@ -36,13 +36,13 @@ def parse(text: str) -> Any:
 
 
 def _repaired(text: str) -> Any:
-    """Forgives comment and CDATA wrappers, escaped quotes, raw line breaks and spare commas."""
+    """Parse despite comment or CDATA wrappers, escaped quotes, raw newlines and extra commas."""
     if '"' not in text:
         text = text.replace("&quot;", '"')
     text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text.replace("<![CDATA[", ""))
     start = _START.search(text)
     try:
-        return _FORGIVING.raw_decode(text, start.start())[0] if start else None
+        return _LENIENT_DECODER.raw_decode(text, start.start())[0] if start else None
     except (ValueError, RecursionError):
         return None
 
@@ -93,12 +93,13 @@ class Graph:
         return [name for site in self.of_type("website") for name in self.texts(site, "name")]
 
     def personal_publishers(self) -> list[str]:
-        """On somebody's own site, the site's name is rightly the author's too."""
+        """The names of publishers who are people. On a personal site, the site is the author."""
         publishers = (value for node in self.nodes for value in self.values(node, "publisher"))
         people = (p for p in publishers if isinstance(p, dict) and type_of(p) == "person")
         return [name for person in people for name in self.texts(person, "name")]
 
     def about_page(self, key: str, inner: str = "name") -> Iterator[str]:
+        """The texts of a property across the nodes that describe the page itself."""
         for node in self.subjects:
             yield from self.texts(node, key, inner)
 

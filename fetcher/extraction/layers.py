@@ -30,7 +30,7 @@ def bounded(layers: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_within_bounds(layers: dict[str, Any]) -> bool:
-    """Judged by their JSON, which is several times quicker than a walk through the values."""
+    """Check the encoded JSON, which is several times faster than walking the values."""
     try:
         encoded = msgspec.json.encode(layers)
     except (ValueError, TypeError, RecursionError):
@@ -45,7 +45,7 @@ def _is_within_bounds(layers: dict[str, Any]) -> bool:
 
 
 def _is_shallow(encoded: bytes) -> bool:
-    """For JSON without escaped quotes."""
+    """Whether the JSON nests at most `MAX_DEPTH` levels. It must have no escaped quotes."""
     brackets = b"".join(encoded.translate(*_ONLY_BRACKETS).replace(b'""', b"").split(b'"')[::2])
     for _ in range(MAX_DEPTH):
         brackets = brackets.replace(b"[]", b"")
@@ -59,7 +59,7 @@ def _is_plain_scalar(value: object) -> bool:
 
 
 class _Pruner:
-    """Copies JSON values in order until its room, in bytes, is used up."""
+    """Copies JSON values in order until `room` bytes are used up."""
 
     def __init__(self, room: int) -> None:
         self.room = room

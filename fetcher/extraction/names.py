@@ -1,4 +1,4 @@
-"""Tells a person's name from the other things that stand in bylines."""
+"""Tells a person's name from the other text that appears in bylines."""
 
 import re
 
@@ -8,7 +8,7 @@ _PLACEHOLDER = re.compile(
     r"(?:\b|gast)(?:author|autor(?:in|en)?|auteur)$"
 )
 # No name starts with one of these: placeholders, labels, buttons and the small words of a sentence.
-_NOBODY = frozenset(
+_STOP_WORDS = frozenset(
     "admin root author authors autor autoren autorin autorinnen autor_innen auteur auteurs "
     "autores publisher editor owner "
     "unknown unbekannt anonymous anonym anonyme anónimo guest gast null none undefined default "
@@ -36,7 +36,7 @@ _JOB = re.compile(
     r"affairs|communications|corresponsal|directeur|directrice)\b|"
     r"mitarbeiter|referent|berater|anw[aä]lt|vorsitzende|vorstand"
 )
-_BODY = re.compile(
+_ORGANISATION = re.compile(
     r"\b(?:team|staff|desk|editorial|editors|news|press|presse|media|medien|online|digital|web|"
     r"portal|blog|magazine?|journal|times|radio|tv|"
     r"herald|tribune|gazette|daily|agency|agencia|agence|group|network|institute?|"
@@ -49,18 +49,18 @@ _PLACE = re.compile(r"(?:new|san|são|los|las|hong|tel|buenos|abu|cape|bad|sankt
 
 
 def could_be_name(text: str) -> bool:
-    """Of a person, an account or a newsroom."""
+    """Whether the text could be the name of a person, an account or a newsroom."""
     lowered = text.lower()
     words = lowered.split()
     if not 1 <= len(words) <= 6 or len(text) < 2:
         return False
     if _NO_NAME.search(text) or _PLACEHOLDER.search(lowered):
         return False
-    return is_full_name(text) if words[0] in _ARTICLES else words[0] not in _NOBODY
+    return is_full_name(text) if words[0] in _ARTICLES else words[0] not in _STOP_WORDS
 
 
 def is_full_name(text: str) -> bool:
-    """Two to four words, with capitals if their script has any."""
+    """Whether the text is two to four words, capitalised if their script has capitals."""
     words = [word for word in text.split() if word not in _PARTICLES]
     return 2 <= len(words) <= 4 and all(map(_is_capitalised, words))
 
@@ -76,12 +76,12 @@ def is_job(text: str) -> bool:
 
 
 def is_body(text: str) -> bool:
-    """A newsroom, an agency or an institution."""
-    return _BODY.search(text.lower()) is not None
+    """Whether the text names an organisation: a newsroom, an agency or an institution."""
+    return _ORGANISATION.search(text.lower()) is not None
 
 
 def is_place(text: str) -> bool:
-    """Only places whose two words would pass for a person's."""
+    """Whether the text is a two-word place name that could be mistaken for a person's."""
     return _PLACE.match(text.lower()) is not None
 
 

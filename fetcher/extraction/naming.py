@@ -1,4 +1,4 @@
-"""Names for a link that come from its address alone."""
+"""Derives a title for a link from its URL alone."""
 
 import re
 import unicodedata
@@ -29,13 +29,13 @@ def title_from_url(url: str) -> str:
 
 
 def readable_host(host: str) -> str:
-    """A parsed host without "www.", in Unicode unless that could pass for another name."""
+    """A parsed host without "www.", in Unicode unless it could be a homograph of another name."""
     host = host.rstrip(".")
     host = host.removeprefix("www.") if host.count(".") > 1 else host
     if "xn--" not in host:
         return host
     labels = idna_to_unicode(host).split(".")
-    return ".".join(labels) if all(_is_honest(label, labels[-1]) for label in labels) else host
+    return ".".join(labels) if all(_is_safe_label(label, labels[-1]) for label in labels) else host
 
 
 def last_segment(url: str) -> str:
@@ -45,13 +45,14 @@ def last_segment(url: str) -> str:
 def _words_of(segment: str) -> str | None:
     words = re.split(r"[-_+\s]+", _PAGE_SUFFIX.sub("", unquote(segment[:1000])))
     words = [word for word in words if word and not _IDENTIFIER.fullmatch(word)]
-    if sum(word.isalpha() for word in words) < 2:  # One word is mostly a route, or a code.
+    if sum(word.isalpha() for word in words) < 2:  # One word is usually a route or an id.
         return None
     text = " ".join(words)
     return clean_text(text[0].upper() + text[1:], MAX_TITLE - MAX_NAME - len(" – "))
 
 
-def _is_honest(label: str, top_level: str) -> bool:
+def _is_safe_label(label: str, top_level: str) -> bool:
+    """Whether a Unicode label is free of symbols, mixed scripts and Latin look-alikes."""
     if label.isascii():
         return True
     characters = set(label) - set("-0123456789")

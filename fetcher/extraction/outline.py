@@ -28,6 +28,8 @@ class Heading(NamedTuple):
 
 
 class Outline:
+    """A document's headline and visible text, computed lazily."""
+
     def __init__(self, root: Element, titles: list[str], site: SiteNames, regions: Regions) -> None:
         self._root, self._site, self._regions = root, site, regions
         self._titles = " ".join(title[: 2 * MAX_TITLE] for title in titles)
@@ -47,17 +49,18 @@ class Outline:
 
     @cached_property
     def pieces(self) -> str:
-        """All visible text, with a BREAK wherever a tag stood."""
+        """All visible text, with a BREAK at every tag boundary."""
         return next((body.text(BREAK) for body in self._root.children() if body.tag == "body"), "")
 
     @cached_property
     def lines_after(self) -> list[str]:
+        """The lines of text after the headline."""
         end = self._span[1]
         return lines_of(self.pieces[end : end + _WINDOW]) if end else []
 
     @cached_property
     def lines_before(self) -> list[str]:
-        """The nearest first."""
+        """The lines of text before the headline, nearest first."""
         start = self._span[0]
         return lines_of(self.pieces[max(start - 1000, 0) : start])[::-1]
 
@@ -93,7 +96,7 @@ class Outline:
 
 
 def _is_masthead(heading: Element) -> bool:
-    """Many themes make the site's name a heading that links to the home page."""
+    """Whether the heading is the site's name, which many themes link to the home page."""
     if _MASTHEAD.search(label_of(heading)):
         return True
     link = next((child for child in heading.children() if child.tag == "a"), heading.parent)

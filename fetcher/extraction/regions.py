@@ -10,7 +10,7 @@ _ASIDE = re.compile(
     r"(?:comments?(?:list)?|kommentare?|related|recommended|sidebar|navbar|cookies?|consent|"
     r"newsletter|popup|modal|breadcrumbs?)(?![a-z])"
 )
-# Wrappers of the content are often named for what else the page has.
+# Ignore classes such as "has-sidebar", which content wrappers often carry.
 _STATE = re.compile(r"(?<![a-z])(?:has|with|no|non|without|tag|category|layout|is|and)[-_]\S*")
 _CONTENT_TAGS = frozenset({"html", "body", "main"})
 _HEADLINE = Query("h1 main")
@@ -27,13 +27,13 @@ def ancestors(element: Element) -> Iterator[Element]:
 
 
 def label_of(element: Element) -> str:
-    """The class and id of an element, in which authors say what it is for."""
+    """An element's class and id in lower case, which hint at its purpose."""
     attributes = element.attributes
     return f"{attributes.get('class') or ''} {attributes.get('id') or ''}"[:300].lower()
 
 
 class Regions:
-    """Remembers its verdicts, because candidates share most of their ancestors."""
+    """Finds asides. Caches its results, because candidates share most of their ancestors."""
 
     def __init__(self) -> None:
         self._verdicts: dict[int, bool] = {}

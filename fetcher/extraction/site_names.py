@@ -1,4 +1,4 @@
-"""The names that a site goes by, to know them in a title or a byline."""
+"""A site's names, for recognising them in a title or a byline."""
 
 import re
 from collections.abc import Iterable
@@ -15,11 +15,12 @@ class SiteNames:
         names = [host, *(label for label in host.split(".")[:-1] if label not in _HOST_NOISE)]
         for name in set(stated):
             names.append(name[:200])
-            if name != title:  # Some pages pass their whole title off as the site's name.
+            if name != title:  # Some pages give their whole title as the site's name.
                 names.append(_TAGLINE.split(name[:200])[0])
         self._keys = {key for name in set(names) if len(key := _key(name)) > 1}
 
     def include(self, text: str) -> bool:
+        """Whether the text is a name of the site, ignoring case and punctuation."""
         return _key(text) in self._keys
 
     def abbreviate(self, text: str) -> bool:

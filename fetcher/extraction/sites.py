@@ -1,4 +1,4 @@
-"""All that we know about particular sites. A host stands for its subdomains too."""
+"""Rules for particular sites. An entry also covers the host's subdomains."""
 
 from dataclasses import dataclass
 
@@ -11,9 +11,9 @@ from fetcher.urls import host_and_parents
 class Site:
     name: str = ""
     oembed: str | None = None  # The endpoint, which replaces the registry's.
-    paths: tuple[str, ...] = ()  # What the endpoint knows; * stands for anything.
-    kind: Kind | None = None  # Of a link with a player.
-    player: str | None = None  # Completed by the last segment of the link's path.
+    paths: tuple[str, ...] = ()  # The paths that the endpoint supports; * is a wildcard.
+    kind: Kind | None = None  # The card's kind, if the link has a player.
+    player: str | None = None  # A URL prefix, to which the link's last path segment is added.
     wall: Failure | None = None  # Every page of the host is this wall.
 
 

@@ -1,4 +1,4 @@
-"""Makes outside text plain."""
+"""Cleans untrusted text into plain, single-line text."""
 
 import html
 import re
@@ -31,7 +31,7 @@ def clean_text(text: str, limit: int) -> str | None:
 
 
 def repaired(text: str, limit: int) -> str | None:
-    """Clean text, less two faults of publishing systems: escaping twice and encoding twice."""
+    """Like `clean_text`, but first repairs double escaping and double encoding (mojibake)."""
     text = text.lstrip()[:_LONGEST_INPUT]
     if "&" in text:
         text = _ENTITY.sub(_character, text)
@@ -41,7 +41,7 @@ def repaired(text: str, limit: int) -> str | None:
 
 
 def letters(text: str) -> str:
-    """What is left to compare when case, spacing and punctuation do not count."""
+    """A comparison key: the text's letters and digits, in lower case."""
     if text.isascii():
         return text.encode().translate(None, _ASCII_NON_LETTERS).decode().lower()
     return _NOT_A_LETTER.sub("", text.casefold())

@@ -1,7 +1,7 @@
-"""Knows pages that stand in for the one asked for: walls and error pages.
+"""Detects walls and error pages, which a site serves instead of the requested page.
 
-A page may be about captchas or signing in, so words alone never decide: a wall also has little
-else to say.
+A real page may be about captchas or signing in, so keywords alone never decide: a wall must also
+have little other text.
 """
 
 import re
@@ -40,7 +40,7 @@ _ERROR_TITLES = (
     r"p[áa]gina n(?:o|ão) encontrada|pagina non trovata|страница не найдена)(?:\W{1,3}404\W?)?|"
     r"(?:error|fehler|erreur) [45]\d\d|404(?: error)?|database error"
 )
-_TITLES = (  # With the most text that such a page has.
+_TITLES = (  # (failure, title pattern, the most text that such a page has)
     (Failure.BOT_WALL, re.compile(_BOT_TITLES), 1200),
     (Failure.LOGIN_WALL, re.compile(_LOGIN_TITLES), 5000),
     (Failure.CONSENT_WALL, re.compile(_CONSENT_TITLES), 3000),
@@ -58,10 +58,10 @@ _ADDRESSES = (
     ),
     (Failure.BOT_WALL, re.compile(r"/(?:sorry/index|(?:show|validate)?captcha)/?$")),
 )
-_WAY_BACK = re.compile(
+_RETURN_PARAMETER = re.compile(
     r"[?&][\w.-]{0,30}(?:next|return|redirect|continue|url|dest|from|target|back)"
 )
-# Left by the vendors' challenge pages, and not by the scripts that they add to ordinary ones.
+# Found in vendors' challenge pages, but not in the scripts that they add to ordinary pages.
 _CHALLENGE_MARKS = (
     "_cf_chl_opt",
     "cf-browser-verification",
@@ -85,6 +85,7 @@ _LITTLE_TEXT = 600
 
 
 def wall_of(page: Evidence, html: bytes) -> Failure | None:
+    """The kind of wall or error page that this is, or None for a real page."""
     if wall := site_of(page.address.host).wall or _wall_by_address(page):
         return wall
     if _is_article(page):
@@ -92,7 +93,7 @@ def wall_of(page: Evidence, html: bytes) -> Failure | None:
     parts = _parts_of(page.title or page.meta.get("og:title", [""])[0])
     for failure, titles, most_text in _TITLES:
         title = next(filter(titles.fullmatch, parts), None)
-        if title and _bears_out(page, failure, title, most_text):
+        if title and _content_confirms(page, failure, title, most_text):
             return failure
     if "og:title" not in page.meta and page.says_less_than(_LITTLE_TEXT):
         return Failure.BOT_WALL if _has_challenge(_lowered(html)) else None
@@ -100,7 +101,7 @@ def wall_of(page: Evidence, html: bytes) -> Failure | None:
 
 
 def failure_of_error(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
-    """Why a response with an error status was given. Takes linear time, and parses nothing."""
+    """Classify a response with an error status. Takes linear time, and parses no HTML."""
     if "cf-mitigated" in headers or "x-amzn-waf-action" in headers:
         return Failure.BOT_WALL
     if status == 999 or headers.get("x-vercel-mitigated") == "challenge":  # 999 is LinkedIn's.
@@ -121,7 +122,7 @@ def _wall_by_address(page: Evidence) -> Failure | None:
     for failure, ending in _ADDRESSES:
         if ending.search(path):
             has_form = failure is Failure.LOGIN_WALL and _asks_for_password(page)
-            if has_form or _WAY_BACK.search(page.address.query.lower()):
+            if has_form or _RETURN_PARAMETER.search(page.address.query.lower()):
                 return failure
     return None
 
@@ -135,7 +136,8 @@ def _is_article(page: Evidence) -> bool:
     return bool(page.graph.works) or "article:published_time" in page.meta
 
 
-def _bears_out(page: Evidence, failure: Failure, title: str, most_text: int) -> bool:
+def _content_confirms(page: Evidence, failure: Failure, title: str, most_text: int) -> bool:
+    """Whether the page's content confirms the failure that its title suggests."""
     if failure is Failure.LOGIN_WALL:
         if _asks_for_password(page):
             return page.says_less_than(most_text) and not _has_prose(page)

@@ -16,10 +16,10 @@ def render_page(
     seconds: float,
     may_request: Callable[[str], bool] | None = None,
 ) -> tuple[str, bytes]:
-    """The final URL and the UTF-8 HTML after scripts have run. Raises FetchError.
+    """Return the final URL and the UTF-8 HTML after scripts have run. Raises FetchError.
 
-    `seconds` start once the browser has; what the page holds when they end is the result.
-    `may_request` is asked about every URL, on other threads, and may raise a FetchError.
+    The `seconds` start after the browser's launch. On timeout, the page is returned as it is then.
+    `may_request` is called for every URL, on other threads, and may raise a FetchError.
     """
     try:
         from fetcher.headless.browser import render

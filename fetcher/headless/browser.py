@@ -70,7 +70,7 @@ async def render(
 
 
 async def version() -> str:
-    """Starts the browser as for a page, which shows that it can run here."""
+    """Return Chromium's version. Launches it as for a render, to check that it can run here."""
     program = find_chromium()
     async with async_playwright() as playwright, await _launch(playwright.chromium, program) as it:
         return it.version

@@ -8,13 +8,13 @@ from fetcher import client
 from fetcher.failures import Failure, FetchError
 
 MAX_REQUESTS = 100
-MAX_DOCUMENTS = 6  # The page, and five redirects or moves by script.
+MAX_DOCUMENTS = 6  # The page, and five redirects or navigations by script.
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 MAX_RESOURCE_BYTES = 5 * 1024 * 1024
 MAX_TOTAL_BYTES = 20 * 1024 * 1024
 
 _FETCHED_KINDS = frozenset({"Document", "Script", "XHR", "Fetch"})
-# The body is handed over unpacked and whole, and the browser is to contact nobody else.
+# The browser gets the body whole and decompressed, and must not contact other servers.
 _DROPPED_HEADERS = frozenset({"alt-svc", "content-encoding", "content-length", "transfer-encoding"})
 
 
@@ -34,7 +34,7 @@ class Answer:
 
 
 class Gateway:
-    """The requests of one render. Safe to call from several threads."""
+    """Serves and limits the requests of one render. Thread-safe."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class Gateway:
 
 
 def _preflight(request: Request) -> Answer:
-    """Let a GET with custom headers go ahead. Its own answer still has to pass CORS."""
+    """Approve a CORS preflight, so a GET with custom headers is sent. CORS still applies to it."""
     allowed = {
         "Origin": request.headers.get("origin", "*"),
         "Headers": request.headers.get("access-control-request-headers", "*"),

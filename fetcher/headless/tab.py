@@ -1,6 +1,6 @@
 """One browser tab, driven over the DevTools protocol.
 
-Playwright's own routes will not do: they let the request after a redirect go by unseen.
+Playwright's own routing is not used, because it does not intercept the request after a redirect.
 """
 
 import asyncio
@@ -17,9 +17,9 @@ from fetcher.client import Deadline
 from fetcher.failures import Failure, FetchError
 from fetcher.headless.gateway import MAX_PAGE_BYTES, Answer, Gateway, Request
 
-QUIET_SECONDS = 1.0  # A page that has asked for nothing for so long is taken as finished.
+QUIET_SECONDS = 1.0  # A page with no requests for this long counts as loaded.
 
-# Scripts and styles have done their work, and could crowd the tags out of the first 2 MB.
+# Remove scripts and styles, which have run and could push the meta tags past the first 2 MB.
 _SNAPSHOT = f"""
     document.querySelectorAll('style, script:not([type*="ld+json" i])').forEach(x => x.remove());
     [location.href, document.documentElement.outerHTML.slice(0, {MAX_PAGE_BYTES}).toWellFormed()]
@@ -35,38 +35,39 @@ class Tab:
         self._failure: FetchError | None = None
 
     async def load(self, url: str, deadline: Deadline) -> None:
-        """Returns when the page has come to rest, or at the deadline."""
+        """Navigate to `url`, and wait until the page is idle or the deadline passes."""
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._session.on("Fetch.requestPaused", self._on_request)
         await self._session.send("Fetch.enable")
         with suppress(TimeoutError):
             async with asyncio.timeout(deadline.remaining):
                 await self._session.send("Page.navigate", {"url": url})
-                while not (self._failure or await self._is_at_rest()):
+                while not (self._failure or await self._is_idle()):
                     await asyncio.sleep(0.1)
         if self._failure:
             raise self._failure
 
     async def snapshot(self) -> tuple[str, bytes]:
+        """Return the page's current URL and HTML."""
         address, html = await self._evaluate(_SNAPSHOT)
         if not (final_url := urls.resolve(address, address)):
             failure = Failure.TIMEOUT if self._pending else Failure.UNREADABLE
             raise self._failure or FetchError(failure, "The browser was left without a page.")
         data = f"<!doctype html>{html}".encode()[:MAX_PAGE_BYTES]
-        return final_url, data.decode(errors="ignore").encode()  # Less a character cut in two.
+        return final_url, data.decode(errors="ignore").encode()  # Drops a truncated character.
 
-    async def _is_at_rest(self) -> bool:
+    async def _is_idle(self) -> bool:
         if self._pending or time.monotonic() - self._last_busy < QUIET_SECONDS:
             return False
-        # On a busy machine the browser may only be behind: let it catch up, and look again.
+        # On a busy machine the browser may just be lagging: wait for a reply, then check again.
         try:
             loaded = await self._evaluate("document.readyState === 'complete'")
-        except Error:  # The page has just moved on.
+        except Error:  # The page has just navigated.
             return False
         return loaded and not self._pending and time.monotonic() - self._last_busy >= QUIET_SECONDS
 
     async def _evaluate(self, expression: str) -> Any:
-        """In a world of our own, where the page cannot have redefined anything."""
+        """Evaluate JavaScript in an isolated world, where the page cannot redefine anything."""
         world = await self._session.send("Page.createIsolatedWorld", {"frameId": self._frame})
         options = {"contextId": world["executionContextId"], "returnByValue": True}
         answer = await self._session.send("Runtime.evaluate", {"expression": expression, **options})

@@ -1,1 +1,1 @@
-"""The egress proxy: the address policy, enforced where a taken-over worker cannot change it."""
+"""The egress proxy, which enforces the address policy out of a compromised worker's reach."""

@@ -1,4 +1,4 @@
-"""What a client asks of the proxy. Pure, and stricter than HTTP: nothing is guessed."""
+"""Parses a client's request to the proxy. Pure, and stricter than HTTP: nothing is guessed."""
 
 import re
 from dataclasses import dataclass

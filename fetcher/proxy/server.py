@@ -9,7 +9,7 @@ from contextlib import suppress
 from fetcher.addresses import Policy
 from fetcher.proxy.session import Limits, Session
 
-DRAIN_SECONDS = 8  # Longer than a fetch, and shorter than Docker waits before it kills.
+DRAIN_SECONDS = 8  # Longer than a fetch, and shorter than Docker's stop timeout.
 
 
 class Proxy:
@@ -45,7 +45,7 @@ class Proxy:
 async def serve_until_signal(
     proxy: Proxy, host: str, port: int, ready: Callable[[int], object]
 ) -> None:
-    with suppress(ValueError, OSError):  # The usual 1,024 files would be some 500 connections.
+    with suppress(ValueError, OSError):  # The usual 1,024 open files allow only ~500 connections.
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     stop = asyncio.Event()

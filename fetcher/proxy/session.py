@@ -27,7 +27,7 @@ CONNECTIONS = Counter("linkcard_proxy_connections", "Finished proxy connections"
 
 @dataclass(frozen=True)
 class Limits:
-    """Above the worker's own limits, so that only a worker that ignores those meets these."""
+    """The proxy's caps. Higher than a worker's own, so only a misbehaving worker reaches them."""
 
     connections: int = 2000
     request_seconds: float = 5
@@ -55,13 +55,13 @@ class Session:
                 self._writer.close()
                 await self._writer.wait_closed()
         except TimeoutError:
-            self._cut(Failure.TIMEOUT)
+            self._abort(Failure.TIMEOUT)
         except FetchError as error:
-            self._cut(error.failure)
+            self._abort(error.failure)
         except (OSError, EOFError):
-            self._cut(Failure.CONNECTION)
+            self._abort(Failure.CONNECTION)
         except BaseException:
-            self._cut("stopped")
+            self._abort("stopped")
             raise
         finally:
             self._log(time.monotonic() - started)
@@ -75,7 +75,7 @@ class Session:
         except BadRequest as error:
             return self._refuse(400, "bad_request", str(error))
         except FetchError as error:
-            failure = error.failure  # Its detail would tell a worker the addresses of our names.
+            failure = error.failure  # The detail would leak internal IP addresses.
             return self._refuse(REFUSAL_STATUSES[failure], failure.value, str(failure.label))
         try:
             await self._relay(request, site_reader, site_writer)
@@ -96,17 +96,17 @@ class Session:
         except TimeoutError:
             raise FetchError(Failure.TIMEOUT) from None
         self._policy.check(addresses, request.port)
-        patience, failure = Deadline(CONNECT_SECONDS), Failure.CONNECTION
+        deadline, failure = Deadline(CONNECT_SECONDS), Failure.CONNECTION
         for address, share in resolver.attempts(addresses):
             try:
-                async with asyncio.timeout(patience.timeout() * share):
+                async with asyncio.timeout(deadline.timeout() * share):
                     return await asyncio.open_connection(str(address), request.port)
             except OSError as error:
                 failure = Failure.TIMEOUT if isinstance(error, TimeoutError) else Failure.CONNECTION
         raise FetchError(failure)
 
     async def _relay(self, request: ProxyRequest, source: StreamReader, site: StreamWriter) -> None:
-        """Until either side hangs up. After a plain request, the client gets to say no more."""
+        """Copy data until either side closes. After a plain request, client data is discarded."""
         if request.head:
             site.write(request.head)
         else:
@@ -124,10 +124,10 @@ class Session:
                 copy.cancel()
             await asyncio.gather(*copies, return_exceptions=True)
 
-    async def _copy(self, source: StreamReader, sink: StreamWriter | None, way: str) -> None:
+    async def _copy(self, source: StreamReader, sink: StreamWriter | None, direction: str) -> None:
         while data := await source.read(PIECE_BYTES):
-            self._bytes[way] += len(data)
-            if self._bytes[way] > getattr(self._limits, way):
+            self._bytes[direction] += len(data)
+            if self._bytes[direction] > getattr(self._limits, direction):
                 raise FetchError(Failure.TOO_LARGE)
             if sink:
                 sink.write(data)
@@ -142,8 +142,8 @@ class Session:
         )
         self._writer.write(head.encode() + body)
 
-    def _cut(self, outcome: str) -> None:
-        """With a reset, because a plain close would pass for the end of the body."""
+    def _abort(self, outcome: str) -> None:
+        """Abort with a TCP reset, because a normal close would look like the end of the body."""
         self._outcome = str(outcome)
         with suppress(OSError):
             connection = self._writer.get_extra_info("socket")
@@ -156,5 +156,5 @@ class Session:
             place = {"host": request.host, "port": request.port}
             facts = {**place, "outcome": self._outcome, "seconds": round(seconds, 3), **self._bytes}
             logger.info("%s:%d %s", request.host, request.port, self._outcome, extra=facts)
-        elif self._outcome == "bad_request":  # Health checks connect and say nothing.
+        elif self._outcome == "bad_request":  # Health checks send nothing, and are not logged.
             logger.info("Bad request", extra={"outcome": self._outcome})

@@ -1,4 +1,4 @@
-"""Hostile bytes are decoded in child processes, which can be killed."""
+"""Decodes untrusted bytes in child processes, which can be killed."""
 
 import atexit
 import os
@@ -17,7 +17,7 @@ _pool: Pool | None = None
 def run(function: Callable[..., T], *args: Any, domain: str, seconds: float = 2.0) -> T:
     """Call a pure, importable function in a child, with `seconds` of CPU time.
 
-    A FetchError of the function is passed on. Any other way to fail is UNREADABLE.
+    A FetchError from the function is re-raised. Any other failure raises one with UNREADABLE.
     """
     with _current_pool().borrow(domain) as child:
         return cast(T, child.call(function, args, seconds))
@@ -38,7 +38,7 @@ def stop() -> None:
 
 
 def _current_pool() -> Pool:
-    from django.conf import settings  # Not above: children import this package, and need no Django.
+    from django.conf import settings  # Imported late: children load this package without Django.
 
     global _pool
     with _lock:

@@ -13,8 +13,8 @@ from fetcher.failures import Failure, FetchError
 
 logger = logging.getLogger(__name__)
 
-MAX_JOBS = 5000  # Then the child is replaced, with whatever its C libraries have leaked.
-# The real cap is on CPU time, which a busy machine does not use up. This one ends a job that hangs.
+MAX_JOBS = 5000  # The child is then replaced, to free whatever its C libraries have leaked.
+# The main limit is CPU time, which is fair on a busy machine. The wall-clock limit ends a hung job.
 WALL_CLOCK_FACTOR = 10
 WALL_CLOCK_GRACE = 10.0
 
@@ -23,7 +23,7 @@ _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from fetcher.sandbox.jobs impor
 
 
 class Child:
-    """Starts its process when needed, and again after each death. For one thread at a time."""
+    """A decoder process, started on demand and restarted after it dies. Not thread-safe."""
 
     def __init__(self) -> None:
         self.modules: Sequence[str] = ()
@@ -63,7 +63,7 @@ class Child:
         return ours
 
     def stop(self) -> int | None:
-        """End the process, and give its exit status."""
+        """Kill the process, and return its exit status."""
         if not self._running:
             return None
         process = self._running[0]
@@ -72,17 +72,18 @@ class Child:
         return process.wait()
 
     def disown(self) -> None:
+        """Close our ends of the pipes without killing the process, as is needed after a fork."""
         if self._running:
             (process, pipe), self._running = self._running, None
             pipe.close()
             if process.stdin:
                 process.stdin.close()
 
-    def _exchange(self, job: bytes, patience: float) -> Any:
+    def _exchange(self, job: bytes, timeout: float) -> Any:
         try:
             pipe = self.start()
             pipe.send_bytes(job)
-            if pipe.poll(patience):
+            if pipe.poll(timeout):
                 return pipe.recv()
         except (EOFError, OSError):
             if (status := self.stop()) != -signal.SIGPROF:

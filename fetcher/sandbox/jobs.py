@@ -1,4 +1,4 @@
-"""What runs in the child: one job after another, each under the caps."""
+"""The child process's main loop: runs one job at a time, under CPU and memory limits."""
 
 import fcntl
 import importlib
@@ -14,23 +14,23 @@ from multiprocessing.connection import Connection
 from backends import tuning
 from fetcher.failures import FetchError
 
-MAX_MEMORY = 1024**3  # Of address space. A 40-megapixel WebP needs most of it.
+MAX_MEMORY = 1024**3  # Address space. A 40-megapixel WebP needs most of it.
 
 
 def serve() -> None:
     pipe = Connection(int(sys.argv[1]))
-    _confine()
+    _apply_limits()
     tuning.reuse_large_buffers()
     with suppress(EOFError, ConnectionError):
         for module in pipe.recv():
             importlib.import_module(module)
-        # Decoders' complaints would land among the log lines, and can quote what they read.
+        # Discard stderr: decoder warnings would mix with the logs, and can quote untrusted input.
         os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
         while True:
-            pipe.send_bytes(_answer(pipe.recv_bytes()))
+            pipe.send_bytes(_run_job(pipe.recv_bytes()))
 
 
-def _confine() -> None:
+def _apply_limits() -> None:
     # Both signals kill by default, even in the middle of a call into C.
     for number in (signal.SIGPROF, signal.SIGIO):
         signal.signal(number, signal.SIG_DFL)
@@ -43,9 +43,9 @@ def _confine() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
 
 
-def _answer(job: bytes) -> bytes:
+def _run_job(job: bytes) -> bytes:
     try:
-        function, args, seconds = pickle.loads(job)  # Imports happen here, off the clock.
+        function, args, seconds = pickle.loads(job)  # Imports run before the timer starts.
         signal.setitimer(signal.ITIMER_PROF, max(seconds, 0.001))
         return pickle.dumps(("returned", function(*args)), pickle.HIGHEST_PROTOCOL)
     except FetchError as error:

@@ -17,7 +17,7 @@ class _Claim:
 
 
 class Pool:
-    """First come, first served, except that a domain is never given the last child as well."""
+    """Lends children first come, first served, except that one domain never holds them all."""
 
     def __init__(self, size: int) -> None:
         self._children = [Child() for _ in range(max(size, 2))]
@@ -73,4 +73,4 @@ class Pool:
                 return
             self._waiting.remove(claim)
             self._held[claim.domain] += 1
-            claim.granted.put(self._idle.pop())  # The latest used: the rest may never start.
+            claim.granted.put(self._idle.pop())  # Most recently used, so others need not start.

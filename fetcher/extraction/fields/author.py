@@ -1,4 +1,4 @@
-"""Who wrote the page. What it states wins, unless that is an account or a site-wide default."""
+"""The page's author. Metadata wins, unless it holds an account name or a site-wide default."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ _ACCOUNT = re.compile(r"[a-z0-9_.-]+")
 
 
 def _from_json_ld(page: Evidence) -> Iterator[str]:
-    """Works with another headline than the first are teasers."""
+    """Skips works whose headline differs from the first one's, since those are teasers."""
     subjects = page.graph.subjects
     for node in subjects:
         if node.get("headline") in (None, subjects[0].get("headline")):
@@ -36,14 +36,14 @@ def _from_microdata(page: Evidence) -> Iterator[str]:
 
 
 def _from_metas(page: Evidence, names: Iterable[str]) -> Iterator[str]:
-    """An author tag often holds the site's owner, in other words than the site's name."""
+    """Skips the site's owner, whom author tags often name with a variant of the site's name."""
     for name in names:
         found = listed(page, page.meta[name][:30]) if name in page.meta else ""
-        if found and not (page.site.abbreviate(found) or _is_house_name(page, found)):
+        if found and not (page.site.abbreviate(found) or _is_site_owner(page, found)):
             yield found
 
 
-def _is_house_name(page: Evidence, name: str) -> bool:
+def _is_site_owner(page: Evidence, name: str) -> bool:
     return " " in name and not _person(name) and page.site.resemble(name)
 
 
@@ -80,7 +80,10 @@ def author(page: Evidence) -> Found | None:
 
 
 def _is_sure(page: Evidence, found: Found, after: Found | None) -> bool:
-    """Themes put one author tag on every page, so that name should also be seen on this one."""
+    """Whether the value is a person's name that can be trusted.
+
+    Themes put the same author tag on every page, so its name must also be visible on this one.
+    """
     if not _person(found.value):
         return False
     must_be_shown = found.source == "meta:author" or after is not None
@@ -88,7 +91,7 @@ def _is_sure(page: Evidence, found: Found, after: Found | None) -> bool:
 
 
 def _is_hidden_default(page: Evidence, found: Found) -> bool:
-    """A login name or the site's owner, which no reader is told is the author."""
+    """Whether the value is a login name or the site's owner, and is not visible on the page."""
     is_owner = found.source == "meta:author" and is_body(found.value)
     if not (is_owner or _ACCOUNT.fullmatch(found.value)) or not page.outline.headline:
         return False

@@ -1,4 +1,4 @@
-"""The people whom bylines credit, as the one text that a card holds."""
+"""Joins the names from bylines into the card's single `author` string."""
 
 from collections.abc import Iterable
 
@@ -8,12 +8,13 @@ from fetcher.extraction.names import is_body, is_full_name, is_person
 
 
 def listed(page: Evidence, bylines: Iterable[str]) -> str:
-    """The names in the bylines, less the site's own."""
+    """The distinct names in the bylines, joined by commas, without the site's own name."""
     names = {name.casefold(): name for byline in bylines for name in names_in(byline)}
     return ", ".join(name for name in names.values() if not _is_the_site(page, name))
 
 
 def first_of(names: str) -> str:
+    """The first name in a comma-separated list."""
     return names.partition(",")[0]
 
 

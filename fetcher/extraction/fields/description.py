@@ -17,7 +17,7 @@ _PLACEHOLDERS = frozenset({"", "null", "none", "undefined", "description"})
 def _paragraphs(page: Evidence, shortest: int) -> Iterator[str | None]:
     for paragraph in page.root.find(_PARAGRAPHS, 150):
         text = clean_text(paragraph.text()[:5000], _EXCERPT) or ""
-        # In bytes, because scripts that take more of them need fewer characters.
+        # Measured in bytes, because multi-byte scripts say as much in fewer characters.
         if len(text.encode()) >= shortest and not page.regions.is_aside(paragraph):
             linked = sum(len(link.text()) for link in paragraph.find(_LINKS, 30))
             if linked < len(text) * 0.7:

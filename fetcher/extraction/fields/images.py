@@ -1,4 +1,4 @@
-"""The pictures that could stand for the page, best first."""
+"""The candidates for the card's image, best first."""
 
 import re
 from collections.abc import Iterator
@@ -40,9 +40,9 @@ def images(page: Evidence) -> list[ImageCandidate]:
             found[url] = ImageCandidate(url, source, _stated_alt(page, url, source))
         if len(found) == MAX_IMAGE_CANDIDATES:
             break
-    if len(found) < 2:  # A lone stated image gets one spare, in case it is broken.
+    if len(found) < 2:  # A single image from metadata gets one fallback, in case it is broken.
         wanted = 2 if found else MAX_IMAGE_CANDIDATES
-        for image in _shown(page, as_spare=bool(found)):
+        for image in _shown(page, as_fallback=bool(found)):
             found.setdefault(image.url, image)
             if len(found) == wanted:
                 break
@@ -50,7 +50,7 @@ def images(page: Evidence) -> list[ImageCandidate]:
 
 
 def pixels(value: object) -> int | None:
-    """A width or height, unless it is missing, relative or zero."""
+    """Parse a width or height. None if it is missing, relative or zero."""
     match = _NUMBER.fullmatch(str(value)) if isinstance(value, str | int | float) else None
     return int(match[1]) or None if match else None
 
@@ -61,7 +61,7 @@ def _usable(page: Evidence, reference: str) -> str | None:
 
 
 def _stated_alt(page: Evidence, url: str, source: str) -> str | None:
-    """A structured property belongs to the image tag before it."""
+    """The image's alt text from meta tags. An `:alt` tag belongs to the image tag before it."""
     if f"{source}:alt" not in page.meta:
         return None
     if len(page.metas(source)) <= 1:
@@ -75,20 +75,20 @@ def _stated_alt(page: Evidence, url: str, source: str) -> str | None:
     return None
 
 
-def _shown(page: Evidence, *, as_spare: bool) -> Iterator[ImageCandidate]:
-    """Pictures in the content, in their order. Logos and the like come last, or not at all."""
-    lesser = []
-    for element in page.root.find(_IMAGES, 20 if as_spare else 60):
+def _shown(page: Evidence, *, as_fallback: bool) -> Iterator[ImageCandidate]:
+    """The content's images in document order. Logos and the like come last, or not at all."""
+    low_priority = []
+    for element in page.root.find(_IMAGES, 20 if as_fallback else 60):
         attributes = element.attributes
         sides = [side for name in ("width", "height") if (side := _side(attributes, name)) >= 0]
         if sides and min(sides) < _SMALLEST:
             continue
         is_small = bool(sides) and max(sides) < _LARGE
         if is_small or _is_decoration(attributes) or page.regions.is_aside(element):
-            lesser.append(element)
+            low_priority.append(element)
         else:
             yield from _candidate(page, element)
-    for element in [] if as_spare else lesser:
+    for element in [] if as_fallback else low_priority:
         yield from _candidate(page, element)
 
 
@@ -110,7 +110,7 @@ def _side(attributes: Attributes, name: str) -> int:
 
 
 def _reference(tag: str, attributes: Attributes) -> str:
-    """Lazy loaders keep the real address beside `src`, and a source set has larger copies."""
+    """An image's best URL. Lazy loaders keep it outside `src`, and `srcset` has larger copies."""
     if tag == "video":
         return attributes.get("poster") or ""
     source_set = attributes.get("data-srcset") or attributes.get("srcset") or ""

@@ -1,4 +1,4 @@
-"""The addresses that a page names: its own, its icon, its feeds and where it leads."""
+"""The URLs that a page declares: canonical, icon, feeds, oEmbed endpoint and refresh target."""
 
 import re
 
@@ -71,12 +71,13 @@ def oembed_url(page: Evidence) -> str | None:
 
 
 def refresh_url(page: Evidence, header: str) -> str | None:
+    """The target of an immediate redirect by Refresh header or meta tag, if there is one."""
     for content, is_fallback in [(header, False), *page.refreshes[:5]]:
         match = _IMMEDIATE_REFRESH.match(content)
         url = page.absolute(match[1] or match[2] or match[3]) if match else None
         if not url or url == page.url:
             continue
-        # In <noscript>, a refresh within the site leads to a plea for JavaScript.
+        # In <noscript>, a same-site refresh leads to an "enable JavaScript" page.
         if not is_fallback or (
             parts_of(url).host != page.address.host and page.says_less_than(_STUB_TEXT)
         ):

@@ -1,4 +1,4 @@
-"""The names in elements that are marked as bylines, but not those of photos, quotes or teasers."""
+"""Authors in elements that are marked up as bylines, except for photos, quotes and teasers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ _MOST_CO_AUTHORS = 12
 
 
 def names_of(page: Evidence, element: Element) -> str:
-    """The names in an element that is marked as a byline, and in its like beside it."""
+    """The names in a byline element, and in similar elements next to it (co-authors)."""
     if element.tag in _NO_BYLINE_TAGS or not _credits_the_writer(element):
         return ""
     group = _with_co_authors(element)
@@ -41,20 +41,26 @@ def names_of(page: Evidence, element: Element) -> str:
 
 
 def in_classes(page: Evidence) -> Iterator[str]:
-    return _unrivalled(page, _in_elements(page, _CLASSES))
+    """The author in an element with a class such as "author" or "byline"."""
+    return _if_unambiguous(page, _in_elements(page, _CLASSES))
 
 
 def in_links(page: Evidence) -> Iterator[str]:
-    return _unrivalled(page, _in_elements(page, _LINKS))
+    """The author in a `rel=author` link, or in a link to an author's page."""
+    return _if_unambiguous(page, _in_elements(page, _LINKS))
 
 
 def by_the_headline(page: Evidence) -> Iterator[str]:
+    """Like `in_classes`, but only names that appear near the headline."""
     first = islice(_in_elements(page, _CLASSES), 3)
     return (names for names in first if _is_by_the_headline(page, names))
 
 
-def _unrivalled(page: Evidence, found: Iterator[str]) -> Iterator[str]:
-    """Away from the headline, a name counts only if it has no rivals, which teasers have."""
+def _if_unambiguous(page: Evidence, found: Iterator[str]) -> Iterator[str]:
+    """Yield the first name if it is near the headline or has at most one competitor.
+
+    Many different names suggest a list of teasers.
+    """
     first = next(found, None)
     if first and (_is_by_the_headline(page, first) or len({first, *found}) <= 2):
         yield first
@@ -68,7 +74,7 @@ def _in_elements(page: Evidence, query: Query) -> Iterator[str]:
 
 
 def _innermost_names(page: Evidence, element: Element) -> str:
-    """A byline may open with a section or an icon, so a person who is marked within it wins."""
+    """Prefer a person marked up inside the byline, which may start with a section or an icon."""
     names = _whole_names(page, element)
     if names and "," not in names:
         inner = (_whole_names(page, mark) for mark in element.find(_INNER_MARKS, 2))
@@ -81,7 +87,7 @@ def _whole_names(page: Evidence, element: Element) -> str:
 
 
 def _is_whole_name(text: str) -> bool:
-    """Classes and links named for authors also hold phrases, such as "Guidelines for writers"."""
+    """Reject phrases that author classes and links also hold: "Guidelines for writers"."""
     spaces = text.count(" ")
     return not spaces or is_full_name(text) or (spaces < 3 and is_body(text))
 
@@ -116,13 +122,13 @@ def _credits_the_writer(element: Element) -> bool:
 
 
 def _follows_other_role(element: Element) -> bool:
-    """As in "Theme by <a rel=author>"."""
+    """Whether the text before the element credits another role: "Theme by <a rel=author>"."""
     own, parent = element.text().strip(), element.parent
     return bool(own and parent and ends_in_other_role(parent.text().partition(own)[0]))
 
 
 def _with_co_authors(element: Element) -> list[Element]:
-    """Its like among its siblings or, in a list, in the other items."""
+    """The element and similar ones among its siblings or, in a list, in the other items."""
     parent = element.parent
     if not parent:
         return [element]
@@ -136,7 +142,8 @@ def _with_co_authors(element: Element) -> list[Element]:
 
 
 def _holds_only(parent: Element, child: Element) -> bool:
-    return len(parent.text().split()) <= len(child.text().split()) + 1  # The one may be "and".
+    # The extra word may be "and".
+    return len(parent.text().split()) <= len(child.text().split()) + 1
 
 
 def _kind_of(element: Element) -> tuple[object, ...]:
@@ -146,7 +153,7 @@ def _kind_of(element: Element) -> tuple[object, ...]:
 
 
 def _name_parts(element: Element) -> Sequence[Element]:
-    """What is marked as a name within it, if that is more than a given name or a surname."""
+    """The descendants marked up as names, or the element itself if they split one full name."""
     first, *others = element.find(_NAME, _MOST_CO_AUTHORS) or [element]
     if not others:
         return [first]
@@ -163,10 +170,10 @@ def _byline_of(element: Element) -> str:
     lines = lines_of(element.text(BREAK)[:3000])
     if len(lines) == 2 and all(line.isalpha() and line.istitle() for line in lines):
         return " ".join(lines)  # A given name and a surname, or a lead-in and a name.
-    is_second = len(lines) > 1 and _is_ornament(lines[0], lines[1]) and is_person(lines[1])
+    is_second = len(lines) > 1 and _is_date_or_initials(lines[0], lines[1]) and is_person(lines[1])
     return byline_in(lines[1:] if is_second else lines)
 
 
-def _is_ornament(line: str, name: str) -> bool:
-    """A date, or the initials that stand in for a portrait."""
+def _is_date_or_initials(line: str, name: str) -> bool:
+    """Whether the line is a date, or initials shown in place of an avatar."""
     return line[0].isdigit() or line == "".join(word[0] for word in name.split())

@@ -1,4 +1,4 @@
-"""The player of a page that is about a video or a recording."""
+"""The embeddable player, and the card's kind, for a video or audio page."""
 
 from fetcher.extraction.addresses import player_address
 from fetcher.extraction.evidence import Evidence
@@ -8,7 +8,7 @@ from fetcher.extraction.page import Embed, Kind
 
 
 def _open_graph_player(page: Evidence) -> list[str]:
-    """`og:video` may also be a bare file or a Flash movie, which no frame can play."""
+    """The `og:video` URLs if they are HTML players. An iframe cannot play a bare file or Flash."""
     is_player = page.metas("og:video:type")[:1] == ["text/html"]
     return page.metas("og:video:secure_url", "og:video:url", "og:video") if is_player else []
 

@@ -1,4 +1,4 @@
-"""When the page was first published. What it states beats what its text suggests."""
+"""When the page was first published. Metadata wins over dates in the text."""
 
 import re
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ def _times(page: Evidence) -> Iterator[str]:
 
 
 def _dated(lines: list[str]) -> Iterator[str]:
-    """A date in a sentence is about something else."""
+    """The short lines that hold a date. A date in a sentence is usually about something else."""
     for line in lines:
         is_short = len(line) < _SHORT_LINE or _is_short_but_for_spaces(line)
         if is_short and has_date(line):
@@ -137,7 +137,10 @@ def published_at(page: Evidence) -> Found | None:
 
 
 def _other_local_day(moment: str) -> str | None:
-    """Many systems state UTC. Near its midnight, the publisher may have been on another day."""
+    """For a UTC time near midnight, the adjacent date, which may be the publisher's local one.
+
+    Many publishing systems give times in UTC, whatever their own time zone.
+    """
     if not moment.endswith("+00:00"):
         return None
     time = datetime.fromisoformat(moment)

@@ -1,4 +1,4 @@
-"""The byline that a reader sees, and not that of a comment, a photo or a teaser."""
+"""The author in the visible byline, ignoring those of comments, photos and teasers."""
 
 import re
 from collections.abc import Iterator
@@ -35,13 +35,13 @@ def _in_lines(page: Evidence, lines: list[str]) -> Iterator[str]:
 
 
 def _under_headline(page: Evidence) -> Iterator[str]:
-    """The account that posted a text may stand above the name of its writer."""
+    """Bylines under the headline, full names first: the posting account may precede the writer."""
     found = _in_lines(page, page.outline.lines_after[:15])
     return iter(sorted(found, key=lambda names: " " not in names))
 
 
 def _beside_date(page: Evidence) -> Iterator[str]:
-    """A dateline may hold a name and nothing to mark it: "5 May 2021 | Ada Byron"."""
+    """An unlabelled name in a dateline: "5 May 2021 | Ada Byron"."""
     for line in page.outline.lines_after[:8] + page.outline.lines_before[:3]:
         if len(line) < 100 and any(dates_in(line, True)):
             for part in (_DATELINE_PARTS.split(line)[-1], line):
@@ -51,7 +51,10 @@ def _beside_date(page: Evidence) -> Iterator[str]:
 
 
 def _further_down(page: Evidence) -> Iterator[str]:
-    """In running text, "by" follows the title of a book, and a row of bylines is of teasers."""
+    """A byline further down, if it starts with a capital and is the only one.
+
+    In running text, "by" follows the title of a book, and several bylines belong to teasers.
+    """
     lines = page.outline.lines_after[15:150]
     starts = (at for at, line in enumerate(lines) if len(line) < 100 and line[0].isupper())
     bylines = (lines[at : at + 10] for at in starts if lead_in_of(lines[at]))
@@ -60,6 +63,7 @@ def _further_down(page: Evidence) -> Iterator[str]:
 
 
 def _signature(page: Evidence) -> Iterator[str]:
+    """The name after the page's only "Author:" label."""
     text = page.outline.pieces
     labels = list(islice(_SIGNATURE.finditer(text), 2))
     if len(labels) == 1 and text[: labels[0].start()].rstrip(" ").endswith(BREAK):

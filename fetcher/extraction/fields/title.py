@@ -38,7 +38,7 @@ def title(page: Evidence) -> Found | None:
         return None
     if page.address.is_home:
         return first
-    # A tag that only names the site is a default that stands on every page.
+    # Skip a tag that only names the site: it is a site-wide default.
     own = (found for found in chain([first], candidates) if not page.site.include(found.value))
     found = next(own, first)
     cut = found.value
@@ -54,7 +54,7 @@ def _title(text: str) -> str | None:
 
 
 def _cut_at_headline(page: Evidence, title: str) -> str | None:
-    """The run of the title's parts that the headline repeats, if it repeats one."""
+    """The consecutive parts of the title that match the visible headline, if any do."""
     edges = list(_EDGE_OF_PART.finditer(title))[:12]
     if not (headline := page.outline.headline):
         return None
@@ -75,7 +75,7 @@ def _cut_at_headline(page: Evidence, title: str) -> str | None:
 
 
 def _key_without_kicker(headline: Heading) -> str:
-    """Newspapers set the topic in an element of its own at the start of the heading."""
+    """The headline's key without its kicker: a topic in a leading element, as newspapers use."""
     first = next(iter(headline.element.children()), None)
     kicker = letters(first.text()[:200]) if first and first.tag in _KICKER_TAGS else ""
     rest = headline.key.removeprefix(kicker)
@@ -87,7 +87,7 @@ def _balanced(title: str, start: int, end: int) -> str:
 
 
 def _is_main_part(page: Evidence, run: str, title: str) -> bool:
-    """Some sites make their own name, or the section's, the first heading."""
+    """Whether `run` is the title proper. Some sites' first heading is their name or a section."""
     rest = _without_site(page, title)
     return run in rest or rest in run or len(run) > len(rest)
 
@@ -113,12 +113,12 @@ def _is_label(tail: str, rest: str) -> bool:
 
 
 def _reworded_headline(page: Evidence, title: str) -> str | None:
-    """<title> is written for tabs and search engines. The headline says the same for readers."""
+    """The <h1> if it rewords the <title>, which is written for tabs and search engines."""
     headline = page.outline.headline
     if not headline or headline.element.tag != "h1" or page.site.resemble(headline.text):
         return None
     if title in map(str.strip, headline.element.text(BREAK).split(BREAK)):
-        return None  # The rest of the heading is a kicker, a date or an anchor's sign.
+        return None  # The rest of the heading is a kicker, a date or a permalink symbol.
     words, titled = words_of(headline.text), words_of(title)
-    is_same_matter = len(words) > 1 and len(words & titled) >= min(len(words), len(titled)) / 2 > 0
-    return headline.text if is_same_matter and headline.text != title else None
+    is_same_topic = len(words) > 1 and len(words & titled) >= min(len(words), len(titled)) / 2 > 0
+    return headline.text if is_same_topic and headline.text != title else None

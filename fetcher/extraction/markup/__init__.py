@@ -1,4 +1,4 @@
-"""From bytes to a tree, by either of two parsers."""
+"""Decodes HTML bytes and parses them into a tree, with Lexbor or html5lib."""
 
 from codecs import BOM_UTF8
 
@@ -23,7 +23,7 @@ def as_utf8(body: bytes, content_type: str, url: str) -> bytes:
 
 
 def parse(html: bytes, parser: str) -> tuple[Element, bool]:
-    """The root element of a document in UTF-8, and whether that had to be cut short."""
+    """Parse UTF-8 HTML. Returns the root element, and whether the document was truncated."""
     if parser == "lexbor":
         html, was_cut = limits.for_lexbor(slimmed(html))
         return LexborElement.parse(html), was_cut

@@ -1,4 +1,4 @@
-"""All that the rules may know about a parsed document."""
+"""The parser-independent interface through which rules read a document."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,8 @@ class Query:
     """Finds elements that have one of `tags`, or one of the words within the named attribute.
 
     `Query("time", class_="date posted")` is the selector
-    `time, [class*=date i], [class*=posted i]`. No words ask for the attribute alone.
+    `time, [class*=date i], [class*=posted i]`. An empty string matches any element
+    that has the attribute.
     """
 
     def __init__(self, tags: str = "", **words: str) -> None:
@@ -28,7 +29,7 @@ class Query:
 
 
 def _selector(name: str, words: list[str]) -> str:
-    """Each selector is tried on every element, so words that start alike share a first test."""
+    """Build a selector. It runs on every element, so words with one prefix share a pre-check."""
     each = ",".join(f'[{name}*="{word}" i]' for word in words)
     return each if len(words) == 1 else f'[{name}*="{words[0][:3]}" i]:is({each})'
 
@@ -45,7 +46,7 @@ class Element(Protocol):
 
     @property
     def identity(self) -> int:
-        """The same for two objects that stand for one element."""
+        """An id that is equal for all wrappers of the same element."""
 
     def children(self) -> Sequence["Element"]: ...
 
@@ -56,4 +57,4 @@ class Element(Protocol):
         """All text within, with `separator` between its pieces."""
 
     def clear_document_of(self, tags: Sequence[str]) -> None:
-        """Take these out of the whole document, and put a space where a <br> stands."""
+        """Remove these tags from the whole document, and put a space at each <br>."""

@@ -1,8 +1,8 @@
-"""Cuts an absurd document short before a parser sees it.
+"""Truncates a pathological document before a parser sees it.
 
 HTML parsers are quadratic in the depth of nesting, the attributes of one tag and the formatting
-tags left open. The scans here are linear and estimate that work. They are no parser, so the
-time limit of the process remains the last defence.
+tags left open. The scans here are linear and estimate that work. They are only estimates, so the
+decoder's time limit remains the last defence.
 """
 
 import re
@@ -14,8 +14,10 @@ from fetcher.extraction.markup.nesting import FORMATTING, OpenElements
 
 @dataclass(frozen=True)
 class Budget:
+    """The most work that a parser may be given."""
+
     tags: int
-    steps: int  # Through open elements and attributes.
+    steps: int  # Estimated parser steps over open elements and attributes.
 
 
 LEXBOR = Budget(tags=50_000, steps=20_000_000)
@@ -40,13 +42,13 @@ _NOT_MARKUP = _COMMENT + b"".join(
     for name in (b"script", b"style")
 )
 _TOKEN = re.compile(rb"%b|<(?P<name>%b)(?P<rest>%b)?" % (_NOT_MARKUP, _NAME, _REST_OF_TAG), re.I)
-_SOUND_START = re.compile(
+_WELL_FORMED_START = re.compile(
     rb"(?:[^<]++|%b|<%b%b|<(?!/?[a-z]))*+" % (_NOT_MARKUP, _NAME, _REST_OF_TAG), re.I
 )
 _CROWDED_TAG = re.compile(rb"<%b(?:%b){%d}" % (_NAME, _ATTRIBUTE, MAX_ATTRIBUTES + 1), re.I)
 _FORMATTING_TAG = re.compile(rb"<(?=[bcefhinstu])(?:%b)[\s/]" % b"|".join(FORMATTING), re.I)
 _ATTRIBUTES = re.compile(_ATTRIBUTE)
-# What html5lib reads a character at a time, and how many of each it can afford.
+# Input that html5lib reads one character at a time, and the most of each that is allowed.
 _SLOW_FOR_HTML5LIB = (
     (re.compile(rb"[<&\0]"), 14_000),
     (re.compile(rb"-"), 60_000),
@@ -59,17 +61,17 @@ _METADATA = re.compile(
 
 
 def for_lexbor(html: bytes) -> tuple[bytes, bool]:
-    """The document as Lexbor can afford it, and whether that is less than all."""
+    """Truncate the document to Lexbor's budget. Also returns whether it was truncated."""
     if not _nests_harmlessly(html):
         return _cut(html, _affordable_length(html, LEXBOR))
-    # The exact scan costs as much as parsing, so most real pages get a quick look instead.
+    # The full scan costs as much as parsing, so most real pages get only a quick check.
     if len(html) > _SMALL or _has_crowded_tag(html):
-        return _cut(html, _sound_length(html))
+        return _cut(html, _well_formed_length(html))
     return html, False
 
 
 def for_html5lib(html: bytes) -> tuple[bytes, bool]:
-    """Likewise for html5lib, for which length alone is a cost."""
+    """Like `for_lexbor`, with a length limit too, since html5lib is slow on any long input."""
     html, was_cut = for_lexbor(html)
     start = html[:_HTML5LIB_BYTES]
     for slow, affordable in _SLOW_FOR_HTML5LIB:
@@ -80,7 +82,7 @@ def for_html5lib(html: bytes) -> tuple[bytes, bool]:
 
 
 def _has_crowded_tag(html: bytes) -> bool:
-    """Looks only where the text runs on for long without a ">"."""
+    """Whether a tag has too many attributes. Checks only long stretches without a ">"."""
     position = 0
     while position < len(html):
         end = html.find(b">", position)
@@ -100,10 +102,10 @@ def _nests_harmlessly(html: bytes) -> bool:
     return tags <= _FEW_TAGS and tags * len(_FORMATTING_TAG.findall(html)) <= _FEW_REOPENINGS
 
 
-def _sound_length(html: bytes) -> int:
-    """Up to the first tag that has too many attributes, or no end."""
-    sound = _SOUND_START.match(html)
-    return sound.end() if sound else 0
+def _well_formed_length(html: bytes) -> int:
+    """The length up to the first tag that has too many attributes or is unterminated."""
+    well_formed = _WELL_FORMED_START.match(html)
+    return well_formed.end() if well_formed else 0
 
 
 def _affordable_length(html: bytes, budget: Budget) -> int:
@@ -123,8 +125,8 @@ def _affordable_length(html: bytes, budget: Budget) -> int:
 
 
 def _cut(html: bytes, length: int) -> tuple[bytes, bool]:
-    """A long page may well keep its metadata at the end, so that is carried over."""
+    """Truncate to `length`, but keep later metadata, which a long page may have at its end."""
     if len(html) - length < _HARMLESS_REST:
         return html, False
     late = b"".join(tag[0] for tag in islice(_METADATA.finditer(html, length), 60))[:60_000]
-    return html[:length] + _END_OF_ANY_TEXT + late[: _sound_length(late)], True
+    return html[:length] + _END_OF_ANY_TEXT + late[: _well_formed_length(late)], True

@@ -1,4 +1,4 @@
-"""A rough model of the elements that an HTML parser holds open."""
+"""A rough model of an HTML parser's stack of open elements, for estimating its work."""
 
 from collections import defaultdict
 
@@ -27,11 +27,11 @@ _ENDED_BY = {
     )
     for name in names.split()
 }
-_STEPS_PER_MOVE = 600  # Of a misplaced tag, to the front of its table.
+_STEPS_PER_MOVE = 600  # To move a misplaced tag in front of its table.
 _STEPS_PER_REOPENING = 60
-_REACH = 24
+_SEARCH_DEPTH = 24
 _MAX_DEPTH = 2_000
-_ENDLESS = 10**12
+_OVER_ANY_BUDGET = 10**12
 
 
 class OpenElements:
@@ -41,14 +41,14 @@ class OpenElements:
         self._reopened = 0
 
     def meet(self, name: bytes, rest: bytes) -> int:
-        """Take in a tag, such as "div" or "/div", and return the steps that it may cost."""
+        """Process a tag, such as "div" or "/div", and return its estimated cost in steps."""
         is_misplaced = bool(self._stack) and self._stack[-1] in _ROWS and name not in _TABLE_PARTS
         if name.startswith(b"/"):
             self._close(name[1:])
         elif name not in _VOID and not (rest.endswith(b"/>") and b"svg" in self._stack):
             self._open(name, rest)
         if len(self._stack) > _MAX_DEPTH:
-            return _ENDLESS
+            return _OVER_ANY_BUDGET
         reopened = max(self._reopened - 4, 0)  # A few are usual; the limit on tags covers them.
         return len(self._stack) + _STEPS_PER_REOPENING * reopened + _STEPS_PER_MOVE * is_misplaced
 
@@ -68,7 +68,7 @@ class OpenElements:
                 return
 
     def _innermost(self) -> range:
-        return range(len(self._stack))[:-_REACH:-1]
+        return range(len(self._stack))[:-_SEARCH_DEPTH:-1]
 
     def _close(self, name: bytes) -> None:
         if name in FORMATTING and self._formatting[name] and name not in (b"html", b"body"):

@@ -1,8 +1,8 @@
-"""Leaves out long code, drawings, menus, comments and all that follows the main content.
+"""Strips long scripts, styles, SVG, menus, comment lists and all after the main content.
 
-No rule wants them, and they are more than half of a page. This only saves time, so it leaves alone
-whatever might be something else: a short span, which may be markup quoted in a title, and any span
-that holds metadata or does not end as it began.
+No rule reads them, and they are more than half of a page. This is only an optimisation, so it keeps
+anything doubtful: a short span, which may be markup quoted in a title, and any span that holds
+metadata or is not properly closed.
 """
 
 import re
@@ -17,7 +17,7 @@ _START = re.compile(
     rb"|ol [^<>]{0,200}?comment-?list|/main>)"
 )
 _CODE = (b"script", b"style")
-_EDGES = {  # A span's own tags, and those that give it away as content.
+_EDGES = {  # A span's own tags, and tags that show that it holds content.
     name: re.compile(rb"<(?:/%b|%b|h1|meta|main|script|style)" % (name, name))
     for name in (*_CODE, b"svg", b"select", b"nav", b"aside", b"footer", b"ul", b"ol")
 }
@@ -53,7 +53,7 @@ def _is_end_of_content(html: bytes, position: int) -> bool:
 
 
 def _end_of(html: bytes, name: bytes, position: int) -> tuple[int, bool]:
-    """Where the search for a span's end stopped, and whether that is its end."""
+    """Search for a span's closing tag. Returns where the search stopped, and if it was found."""
     depth = 1
     for _ in range(_MOST_NESTED):
         position = html.find(b"<", position)  # Crosses code many times faster than a pattern.
@@ -76,7 +76,7 @@ def _is_dispensable(html: bytes, name: bytes, start: int, end: int) -> bool:
 
 
 def _may_be_content(html: bytes, name: bytes, start: int, end: int) -> bool:
-    """An article's footer may hold its date, a list its pictures, and either its byline."""
+    """Whether a footer may hold the article's date, a list its images, or either its byline."""
     if name == b"ul" and _MENU.search(html, start, html.find(b">", start - 1, end)):
         return False
     mark = b"<time" if name == b"footer" else b"<img"

@@ -1,1 +1,1 @@
-"""oEmbed: which endpoint to ask about a link, and what to take from its answer."""
+"""oEmbed: finds a link's endpoint, and merges its response into the page."""

@@ -1,4 +1,4 @@
-"""Merges a provider's answer into a reading. The provider's HTML is read, and never passed on."""
+"""Merges an oEmbed response into a parsed page. The provider's HTML is read, never passed on."""
 
 import re
 from typing import Any
@@ -36,17 +36,17 @@ _SHORT_TITLE = 100
 def with_oembed(
     reading: Reading | None, body: bytes, url: str, endpoint: str, parser: str = "lexbor"
 ) -> Reading | None:
-    """The reading with its gaps filled by the answer, which replaces a wall or a failed page."""
+    """Fill the parsed page's gaps from the oEmbed response, or replace a wall or a failed page."""
     answer = _decoded(body)
     offered = _page_of(answer, url, endpoint, parser)
-    is_sound = reading is not None and reading.failure is None
-    if not (offered.title or offered.images or (is_sound and offered.embed)):
+    is_usable = reading is not None and reading.failure is None
+    if not (offered.title or offered.images or (is_usable and offered.embed)):
         if reading is None:
             return None
         page = replace(reading.page)
         page.warn(_USELESS)
         return replace(reading, page=page)
-    if reading is not None and is_sound:
+    if reading is not None and is_usable:
         page = _merged(reading.page, offered, is_shell=reading.is_shell)
     else:
         icon = f"{parts_of(url).origin}/favicon.ico"
@@ -90,7 +90,7 @@ def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
 
 
 def _quoted_text(html: Element) -> str | None:
-    """Posts have no title, and come as a quotation."""
+    """The text of a social media post, which has no title and comes as a <blockquote>."""
     html.clear_document_of(("script", "style"))
     quotes = html.find(Query("blockquote"))
     parts = [*quotes[0].find(Query("p")), quotes[0]] if quotes else []
@@ -115,7 +115,7 @@ def _embed(answer: Answer, html: Element, url: str, endpoint: str) -> Embed | No
 
 
 def _merged(own: Page, offered: Page, *, is_shell: bool) -> Page:
-    """The page's own values lead, unless they are those of an empty frame around it."""
+    """Merge the two. The page's own values win, unless it is a shell with only generic ones."""
     is_generic = is_shell or letters(own.title or "") == letters(offered.site_name or "")
     page = replace(own, sources=dict(own.sources))
     for field in (*_TEXT_FIELDS, "embed"):

@@ -1,4 +1,4 @@
-"""Finds the endpoint for a link, in time that is linear in the link's length."""
+"""Finds a link's oEmbed endpoint, in time that is linear in the link's length."""
 
 import functools
 import json
@@ -15,7 +15,7 @@ _WORDPRESS = ("/wp-json/oembed/", "rest_route=", "//public-api.wordpress.com/")
 
 
 def oembed_address(url: str, reading: Reading | None) -> str | None:
-    """The address to ask about a link, or None if no answer could add to `reading`."""
+    """The oEmbed URL to request for a link, or None if no response could add to `reading`."""
     endpoint = _known_endpoint(url) or (reading.oembed_url if reading else None)
     if endpoint and reading and not reading.failure and not _could_add(endpoint, reading.page):
         return None
