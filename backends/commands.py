@@ -30,7 +30,10 @@ class ServiceCommand(BaseCommand):
 
 
 def refuse_redis_cluster() -> None:
-    """Our scripts and MGET span hash slots. A server that is down does not stop the start."""
+    """Refuse to start on a Redis Cluster, because our scripts and MGET span hash slots.
+
+    A server that is down does not prevent the start.
+    """
     if settings.LINKCARD_EMBEDDED:
         return
     for name in ("CELERY_BROKER_URL", "REDIS_URL"):

@@ -1,4 +1,4 @@
-"""Noticing that a part is down, so that callers stop waiting for it."""
+"""A circuit breaker, so that callers fail fast while a service is down."""
 
 import logging
 import threading
@@ -15,11 +15,11 @@ PROBE_SECONDS = 0.5
 
 
 class Unavailable(Exception):
-    """A part that this work needs is down. The message names the part."""
+    """A service that this work needs is down. The message names the service."""
 
 
 class Breaker:
-    """After one failure, refuses every call at once until a background probe succeeds."""
+    """After one failure, rejects every call immediately until a background probe succeeds."""
 
     def __init__(
         self, part: str, probe: Callable[[], object], errors: tuple[type[Exception], ...]
@@ -50,12 +50,12 @@ class Breaker:
         threading.Thread(target=self._await_recovery, name="probe", daemon=True).start()
 
     def _await_recovery(self) -> None:
-        while not self._answers():
+        while not self._probe_succeeds():
             time.sleep(PROBE_SECONDS)
         self.is_down = False
         logger.info("The %s is back.", self.part)
 
-    def _answers(self) -> bool:
+    def _probe_succeeds(self) -> bool:
         try:
             self._probe()
         except self._errors:

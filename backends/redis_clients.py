@@ -16,7 +16,7 @@ NO_CLUSTER = "names a Redis Cluster, which Linkcard cannot use. Run Redis with c
 
 
 class _Client(redis.Redis):
-    """Keeps its connections between commands: the pool's bookkeeping costs more than a command."""
+    """Reuses connections directly, because the pool's bookkeeping costs more than a command."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -28,14 +28,14 @@ class _Client(redis.Redis):
             connection.send_command(*args)
             reply = self.parse_response(connection, args[0], **options)  # type: ignore[no-untyped-call]
         except BaseException:
-            connection.disconnect()  # Or the next command could be given this one's reply.
+            connection.disconnect()  # Otherwise the next command could read this one's reply.
             self.connection_pool.release(connection)
             raise
         self._kept.append(connection)
         return reply
 
     def _kept_connection(self) -> Any:
-        """One that the server has closed, or that a fork inherited, is left to the pool."""
+        """An idle connection, or None. A closed or fork-inherited one goes back to the pool."""
         try:
             connection = self._kept.pop()
         except IndexError:
@@ -48,7 +48,7 @@ class _Client(redis.Redis):
 
 
 class Reader:
-    """One connection on an event loop, for one task at a time. The caller sets the timeout."""
+    """A single async connection, for one task at a time. The caller sets the timeout."""
 
     def __init__(self, url: str) -> None:
         pool: Any = redis.asyncio.ConnectionPool.from_url(
@@ -63,7 +63,7 @@ class Reader:
         return await self._mget(keys)
 
     async def _mget(self, keys: list[str]) -> Any:
-        """After an error or a cancellation, the connection closes itself, and opens on next use."""
+        """After an error or a cancellation, the connection closes and reopens on next use."""
         await self._connection.send_command("MGET", *keys)
         return await self._connection.read_response()
 
@@ -80,7 +80,10 @@ def connect(url: str, timeout: float) -> redis.Redis:
 
 
 def is_cluster(url: str) -> bool:
-    """False if the server does not answer. It avoids INFO, which fetch workers may not run."""
+    """Whether the server is a Redis Cluster. False if it does not answer.
+
+    Avoids INFO, which fetch workers may not run.
+    """
     try:
         with connect(url, 2) as client:
             client.mget("probe:a", "probe:b")  # In a cluster these keys are in different slots.

@@ -1,6 +1,6 @@
-"""Calls to an address from the operator's own settings, which the address policy does not bind.
+"""POSTs to a URL from the operator's settings, without applying the address policy.
 
-Never give it an address that a user or a page chose.
+Never pass it a URL that a user or a page chose.
 """
 
 from collections.abc import Iterator
@@ -18,13 +18,13 @@ class Refused(Exception):
 
 
 def post(url: str, body: dict[str, Any], token: str = "") -> None:
-    """Raises unless the answer is a success. Follows no redirect, and reads no answer's body."""
+    """POST JSON, and raise unless the status is 2xx. Follows no redirect and reads no body."""
     with _posted(url, body, token):
         pass
 
 
 def ask(url: str, body: dict[str, Any], token: str = "") -> bytes:
-    """As `post`, but returns the answer's body, cut at `MAX_ANSWER_BYTES`."""
+    """Like `post`, but return the response body, truncated to `MAX_ANSWER_BYTES`."""
     with _posted(url, body, token) as response:
         return response.raw.read(MAX_ANSWER_BYTES, decode_content=True)
 
