@@ -1,17 +1,21 @@
+"""The shared cache on Redis. While Redis is down, reads miss and writes are dropped."""
+
 import asyncio
 import math
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from backends import redis_clients
+from backends.batched_reads import BatchedReads
 from backends.batches import batched
 from backends.cache import TOMBSTONE_SECONDS, Put, next_version
 from backends.outages import Breaker, Unavailable
 
 TIMEOUT_SECONDS = 0.5
-VERSION_DIGITS = 16  # A stored value starts with its version, as hex that compares like text.
+VERSION_DIGITS = 16  # A stored value starts with its version, in hex so that it sorts as text.
 
 PUT = """
 for i, key in ipairs(KEYS) do
@@ -22,8 +26,6 @@ for i, key in ipairs(KEYS) do
 end
 """
 
-_Readers = dict[str, list[asyncio.Future[bytes | None]]]
-
 
 class RedisCache:
     def __init__(self, url: str) -> None:
@@ -31,10 +33,11 @@ class RedisCache:
         self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
         self._put = self._redis.register_script(PUT)
         self._breaker = Breaker("cache", self._recover, redis_clients.ERRORS)
-        # A cache that comes back with its data must first lose what changed meanwhile.
+        # Keys invalidated during an outage. Redis may come back with their stale values.
         self._to_forget: set[str] = set()
-        self._forgetting = threading.Lock()
-        self._reader: _BatchReader | None = None
+        self._forget_lock = threading.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._reads: BatchedReads[str, bytes]
 
     def get(self, key: str) -> bytes | None:
         with suppress(Unavailable), self._breaker.guard():
@@ -42,12 +45,16 @@ class RedisCache:
         return None
 
     async def aget(self, key: str) -> bytes | None:
+        """Like `get`, on an event loop. Concurrent calls share one MGET and its overhead."""
         if self._breaker.is_down:
             return None
         loop = asyncio.get_running_loop()
-        if self._reader is None or self._reader.loop is not loop:
-            self._reader = _BatchReader(self._url, self._breaker, loop)
-        return await self._reader.read(key)
+        if loop is not self._loop:  # An async connection works only on the loop that opened it.
+            read = partial(self._read_many, redis_clients.Reader(self._url))
+            # No limits: one MGET takes all waiting keys, so that a single timeout covers them.
+            self._reads = BatchedReads(read, batch_size=None, max_waiting=None)
+            self._loop = loop
+        return _unwrap(await self._reads.get(key))
 
     def put(self, key: str, value: bytes, *, version: int, seconds: float) -> None:
         self.put_many([Put(key, value, version, seconds)])
@@ -66,6 +73,14 @@ class RedisCache:
             return bool(self._redis.ping())
         return False
 
+    async def _read_many(
+        self, reader: redis_clients.Reader, keys: list[str]
+    ) -> dict[str, bytes | None]:
+        with suppress(Unavailable), self._breaker.guard():
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                return dict(zip(keys, await reader.mget(keys), strict=True))
+        return {}
+
     def _recover(self) -> None:
         self._redis.ping()
         self._write_tombstones()
@@ -76,46 +91,11 @@ class RedisCache:
             self._put([put.key for put in some], arguments)
 
     def _write_tombstones(self) -> None:
-        with self._forgetting:
+        with self._forget_lock:
             while keys := self._to_forget.copy():
                 version = next_version()
                 self._write(Put(key, b"", version, TOMBSTONE_SECONDS) for key in keys)
                 self._to_forget -= keys
-
-
-class _BatchReader:
-    """Reads all keys that are wanted at one moment in one MGET, which shares the client's cost."""
-
-    def __init__(self, url: str, breaker: Breaker, loop: asyncio.AbstractEventLoop) -> None:
-        self.loop = loop
-        self._redis = redis_clients.Reader(url)
-        self._breaker = breaker
-        self._readers: _Readers = {}
-        self._task: asyncio.Task[None] | None = None
-
-    def read(self, key: str) -> asyncio.Future[bytes | None]:
-        reader = self.loop.create_future()
-        self._readers.setdefault(key, []).append(reader)
-        if self._task is None:
-            self._task = self.loop.create_task(self._serve_readers())
-        return reader
-
-    async def _serve_readers(self) -> None:
-        try:
-            while self._readers:
-                keys = list(self._readers)  # Who wants one of them meanwhile shares this read.
-                for key, value in zip(keys, await self._values(keys), strict=True):
-                    for reader in self._readers.pop(key):
-                        if not reader.cancelled():
-                            reader.set_result(_unwrap(value))
-        finally:
-            self._task = None
-
-    async def _values(self, keys: list[str]) -> list[bytes | None]:
-        with suppress(Unavailable), self._breaker.guard():
-            async with asyncio.timeout(TIMEOUT_SECONDS):
-                return cast("list[bytes | None]", await self._redis.mget(keys))
-        return [None] * len(keys)
 
 
 def _arguments(value: bytes, version: int, seconds: float) -> list[bytes | int]:
@@ -123,4 +103,5 @@ def _arguments(value: bytes, version: int, seconds: float) -> list[bytes | int]:
 
 
 def _unwrap(stored: bytes | None) -> bytes | None:
+    """Strip the version. A tombstone has nothing after it, and reads as a miss."""
     return (stored[VERSION_DIGITS:] or None) if stored else None

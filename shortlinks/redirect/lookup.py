@@ -5,12 +5,12 @@ import logging
 from collections.abc import Callable, Collection
 
 from backends import current, database, threads
+from backends.batched_reads import BatchedReads
 from backends.cache import next_version
 from backends.outages import OUTAGES, Unavailable
 from shortlinks import spelling
 from shortlinks.hosts import Name
 from shortlinks.redirect import replica, routes, table
-from shortlinks.redirect.batching import BatchedReads
 from shortlinks.redirect.routes import Route
 
 logger = logging.getLogger(__name__)
