@@ -1,4 +1,6 @@
-"""The front's lane for short links. It hands only the pages that show a card on to Django."""
+"""The fast path for short links. Only the pages that show a card are passed on to Django."""
+
+import time
 
 from django.conf import settings
 
@@ -6,18 +8,20 @@ from backends import database
 from backends.asgi import Reply, Scope
 from backends.hot import HotEntries
 from backends.outages import Unavailable
-from moderation import changes
+from moderation import blocklist, changes
 from moderation.models import Takedown
 from shortlinks import agents, hosts, spelling
+from shortlinks.agents import Agent
 from shortlinks.clicks import buffer
 from shortlinks.hosts import MAIN, PREFIX
 from shortlinks.redirect import lookup, replies, routes
+from shortlinks.redirect.decide import CardPage, DeadEnd, Visit, decide, is_static
 from shortlinks.redirect.routes import Route
 
 Headers = dict[bytes, bytes]
 
-# Only links that nothing stands in the way of, with their answer to a plain visit.
-_hot: HotEntries[tuple[str, str], tuple[Route, Reply]] = HotEntries()
+# The open links that were visited in the last second, each with its redirect if that is static.
+_hot: HotEntries[tuple[str, str], tuple[Route, Reply | None]] = HotEntries()
 
 changes.listen(Takedown.topic, lambda subjects: _hot.clear())
 changes.listen(routes.TOPIC, lambda subjects: _hot.drop(routes.revisions_in(subjects)))
@@ -26,6 +30,7 @@ _has_short_hosts = bool(settings.LINKCARD_SHORT_HOSTS)
 
 
 async def answer(scope: Scope) -> Reply | None:
+    """Answer a visit to a short link. None passes the request on."""
     path: str = scope["path"]
     if not (_has_short_hosts or path.startswith(PREFIX)):
         return None
@@ -38,47 +43,61 @@ async def answer(scope: Scope) -> Reply | None:
     path = path[1:] if domain else path[len(PREFIX) :]
     if scope["method"] not in ("GET", "HEAD"):
         return replies.refusal(replies.WRONG_METHOD, headers.get(b"accept", b""))
+    agent = agents.classify(headers.get(b"user-agent", b""))
     if hot := _hot.get((domain, path)):
-        return _onward(scope, headers, *hot)
+        route, redirect = hot
+        if redirect is None or agent is agents.PREVIEWER:
+            return _respond(scope, headers, route, agent)
+        if scope["method"] == "GET":
+            buffer.count(route.link_id, agent, headers)
+        return redirect
     try:
-        return await _look_up(scope, headers, domain, path)
+        return await _look_up(scope, headers, agent, domain, path)
     except Unavailable:
         return replies.refusal(replies.UNAVAILABLE, headers.get(b"accept", b""))
 
 
-async def _look_up(scope: Scope, headers: Headers, domain: str, path: str) -> Reply | None:
+async def _look_up(
+    scope: Scope, headers: Headers, agent: Agent, domain: str, path: str
+) -> Reply | None:
     changes.require_mirrors()
     inspected = spelling.without_plus(path) if "+" in path else None
     route = await lookup.find(domain, inspected or path)
     if route is None:
         return replies.unknown(domain, path, headers.get(b"accept", b""))
-    if end := replies.obstacle(route, b""):
-        return replies.refusal(end, headers.get(b"accept", b""))
     if inspected:
-        _hand_to_view(scope, route)
-        return None
-    reply = replies.redirect(route.target)
-    _hot.put((domain, path), (route, reply))
-    return _onward(scope, headers, route, reply)
+        return _respond(scope, headers, route, agent, is_inspection=True)
+    return _respond(scope, headers, route, agent, keep_as=(domain, path))
 
 
-def _onward(scope: Scope, headers: Headers, route: Route, reply: Reply) -> Reply | None:
-    if route.forwards_query or route.expires_at is not None:
-        query = scope["query_string"]
-        if end := replies.obstacle(route, query):
-            return replies.refusal(end, headers.get(b"accept", b""))
-        reply = replies.redirect(route.location(query))
-    agent = agents.classify(headers.get(b"user-agent", b""))
-    if agent is agents.PREVIEWER and not database.is_silent():
-        _hand_to_view(scope, route)
+def _respond(
+    scope: Scope,
+    headers: Headers,
+    route: Route,
+    agent: Agent,
+    *,
+    is_inspection: bool = False,
+    keep_as: tuple[str, str] | None = None,
+) -> Reply | None:
+    """Decide the visit and act on it. An open link enters the hot cache under `keep_as`."""
+    visit = Visit(scope["method"], scope["query_string"], agent, is_inspection, time.time())
+    decision = decide(route, visit, blocklist.current())
+    if isinstance(decision, DeadEnd):
+        return replies.refusal(decision, headers.get(b"accept", b""))
+    redirect = replies.redirect(decision.location)
+    if keep_as:
+        _hot.put(keep_as, (route, redirect if is_static(route) else None))
+    # While the database is down, a crawler is redirected rather than left waiting for a card.
+    if isinstance(decision, CardPage) and (is_inspection or not database.is_silent()):
+        _hand_to_view(scope, route)  # The view counts the click.
         return None
-    if scope["method"] == "GET":
+    if decision.is_click:
         buffer.count(route.link_id, agent, headers)
-    return reply
+    return redirect
 
 
 def _hand_to_view(scope: Scope, route: Route) -> None:
-    """Django has one route for all hosts, so nothing else of it shows on a short host."""
+    """Rewrite a short host's path to /s/…, so that no other Django route is reachable there."""
     if route.name[0] != MAIN:
         scope["path"] = "/s" + scope["path"]
         scope["raw_path"] = b"/s" + scope["raw_path"]

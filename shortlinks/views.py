@@ -1,4 +1,6 @@
-"""The pages that show a link's card. Without the front, this view answers all other visits too."""
+"""The pages that show a link's card. Without the fast path, this view answers every visit."""
+
+import time
 
 from ada_url import URL
 from django.conf import settings
@@ -9,6 +11,7 @@ from django.shortcuts import render
 from backends import database, holding
 from backends.asgi import Reply
 from backends.counters import Limit
+from moderation import blocklist
 from moderation.api.methods import read_only
 from moderation.quotas import RateLimited
 from previews import cards, presenting, snippet
@@ -16,10 +19,11 @@ from previews.shapes import CardData, Status
 from shortlinks import agents, hosts, previewing, spelling
 from shortlinks.clicks import buffer
 from shortlinks.redirect import lookup, replies
+from shortlinks.redirect.decide import REMOVED, DeadEnd, Redirect, Visit, decide
 from shortlinks.redirect.routes import Route
 
 WAIT_SECONDS = 3
-# For each owner's links. It is not the owner's own limit, which visitors must not use up.
+# Fetches that visitors may start, per owner. They must not use up the owner's own limit.
 FETCHES_PER_MINUTE = 600
 
 
@@ -30,30 +34,33 @@ def visit(request: HttpRequest, path: str) -> HttpResponseBase:
     route = lookup.find_blocking(domain, inspected or path)
     if route is None:
         return _response(replies.unknown(domain, path, _header(request, "Accept")))
-    if end := replies.obstacle(route, _query(request)):
-        return _response(replies.refusal(end, _header(request, "Accept")))
-    if not inspected:
-        agent = agents.classify(_header(request, "User-Agent"))
-        if request.method == "GET":
-            headers = {name.lower().encode(): _header(request, name) for name in request.headers}
-            buffer.count(route.link_id, agent, headers)
-        if agent is not agents.PREVIEWER:
-            return _response(replies.redirect(route.location(_query(request))))
-    return _with_card(request, route, is_inspected=bool(inspected))
+    agent = agents.classify(_header(request, "User-Agent"))
+    facts = Visit(request.method or "", _query(request), agent, bool(inspected), time.time())
+    decision = decide(route, facts, blocklist.current())
+    if isinstance(decision, DeadEnd):
+        return _response(replies.refusal(decision, _header(request, "Accept")))
+    if decision.is_click:
+        headers = {name.lower().encode(): _header(request, name) for name in request.headers}
+        buffer.count(route.link_id, agent, headers)
+    if isinstance(decision, Redirect):
+        return _response(replies.redirect(decision.location))
+    return _card_page(request, route, decision.location, is_inspected=bool(inspected))
 
 
-def _with_card(request: HttpRequest, route: Route, *, is_inspected: bool) -> HttpResponseBase:
+def _card_page(
+    request: HttpRequest, route: Route, location: str, *, is_inspected: bool
+) -> HttpResponseBase:
     answer = _ask_for_card(route)
 
     def respond(request: HttpRequest) -> HttpResponse:
         card = answer.card if answer else presenting.present(previewing.target_of(route, b""), None)
-        if card.status == Status.REMOVED:  # The target redirects to what is taken down.
-            return _response(replies.refusal(replies.REMOVED, _header(request, "Accept")))
+        if card.status == Status.REMOVED:  # The target redirects to a URL that is taken down.
+            return _response(replies.refusal(REMOVED, _header(request, "Accept")))
         if not (is_inspected or route.card or card.sources.get("title", "url") != "url"):
             # We have nothing to show, and the crawler may have better luck at the target.
-            return _response(replies.redirect(route.location(_query(request))))
+            return _response(replies.redirect(location))
         template = "shortlinks/inspect.html" if is_inspected else "shortlinks/crawler.html"
-        return _page(request, template, route, previewing.dressed(card, route.card))
+        return _page(request, template, route, location, previewing.dressed(card, route.card))
 
     is_complete = route.card and route.card.title and route.card.description and route.card.picture
     watches = [answer.watch] if answer and not is_complete else []
@@ -61,7 +68,7 @@ def _with_card(request: HttpRequest, route: Route, *, is_inspected: bool) -> Htt
 
 
 def _ask_for_card(route: Route) -> cards.Answer | None:
-    """Of the bare target, or anybody could start any number of fetches by varying the query."""
+    """Request the target's card without the visitor's query, which could start endless fetches."""
     terms = cards.Terms([Limit(f"visitors:{route.account_id}", FETCHES_PER_MINUTE)])
     if database.is_silent():
         return None
@@ -71,8 +78,9 @@ def _ask_for_card(route: Route) -> cards.Answer | None:
         return None
 
 
-def _page(request: HttpRequest, template: str, route: Route, card: CardData) -> HttpResponse:
-    target = route.location(_query(request))
+def _page(
+    request: HttpRequest, template: str, route: Route, target: str, card: CardData
+) -> HttpResponse:
     context = {
         "card": card,
         "target": target,

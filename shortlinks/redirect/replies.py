@@ -1,35 +1,26 @@
-"""What a visitor is answered, as ready-made bytes."""
+"""The responses to a visit, as ready-made bytes."""
 
 import functools
-from typing import NamedTuple
+import time
 
 import msgspec
 from django.conf import settings
 from django.template.loader import render_to_string
 
 from backends.asgi import Headers, Reply
+from moderation import blocklist
 from moderation.api import problems
+from shortlinks.agents import PERSON
 from shortlinks.hosts import MAIN
+from shortlinks.redirect.decide import ENDED, REMOVED, DeadEnd, Visit, decide  # noqa: F401
 from shortlinks.redirect.routes import Route
 
 ROUTE = "redirect"
 NO_STORE = (b"cache-control", b"no-store")
 FILES_OF_A_SITE = ("robots.txt", "favicon.ico")
 
-
-class DeadEnd(NamedTuple):
-    status: int
-    code: str
-    heading: str
-    detail: str
-
-
 UNKNOWN = DeadEnd(
     404, "not_found", "Link not found", "No link has this address. Check it for typing mistakes."
-)
-ENDED = DeadEnd(410, "gone", "This link has ended", "It has expired, or has been deleted.")
-REMOVED = DeadEnd(
-    410, "removed", "This link was taken down", "The people who run this service have blocked it."
 )
 UNAVAILABLE = DeadEnd(
     503, "unavailable", "Please try again", "This link cannot be looked up at the moment."
@@ -44,9 +35,9 @@ EXTRA_HEADERS = {
 
 
 def obstacle(route: Route, query: bytes) -> DeadEnd | None:
-    if route.has_ended():
-        return ENDED
-    return REMOVED if route.block(query) else None
+    """The error that a visit with this query would get at present, if any."""
+    decision = decide(route, Visit("HEAD", query, PERSON, False, time.time()), blocklist.current())
+    return decision if isinstance(decision, DeadEnd) else None
 
 
 def redirect(location: str, outcome: str = "found") -> Reply:
@@ -54,6 +45,7 @@ def redirect(location: str, outcome: str = "found") -> Reply:
 
 
 def unknown(domain: str, path: str, accept: bytes) -> Reply:
+    """A 404, or on a short host a redirect to the page set for its root or unknown codes."""
     page = settings.LINKCARD_SHORT_UNKNOWN_URL if path else settings.LINKCARD_SHORT_ROOT_URL
     if page and domain != MAIN and path not in FILES_OF_A_SITE:
         return redirect(page, "fallback")
@@ -61,7 +53,7 @@ def unknown(domain: str, path: str, accept: bytes) -> Reply:
 
 
 def refusal(end: DeadEnd, accept: bytes) -> Reply:
-    """A page for a browser, and problem JSON for a program."""
+    """An error as a page for a browser, or as problem JSON for a program."""
     return _refusal(end, b"text/html" in accept)
 
 

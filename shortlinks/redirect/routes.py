@@ -9,7 +9,7 @@ import msgspec
 from backends import current
 from backends.cache import Put, next_version
 from moderation import blocklist
-from moderation.blocklist import Block
+from moderation.blocklist import Block, Blocklist
 from moderation.models import Change, Reach
 from previews.shapes import Picture
 from shortlinks import hosts, targets
@@ -40,17 +40,20 @@ class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
     forwards_query: bool
     card: OwnCard | None
 
-    def has_ended(self) -> bool:
-        return not self.target or (self.expires_at is not None and self.expires_at <= time.time())
+    def has_ended(self, now: float | None = None) -> bool:
+        """Whether the link is deleted or has expired."""
+        if self.expires_at is None or not self.target:
+            return not self.target
+        return self.expires_at <= (time.time() if now is None else now)
 
     def location(self, query: bytes) -> str:
         if query and self.forwards_query:
             return targets.with_query(self.target, query)
         return self.target
 
-    def block(self, query: bytes = b"") -> Block | None:
-        """The takedown of its target, of where this query would lead, or of the link itself."""
-        blocks = blocklist.current()
+    def block(self, query: bytes = b"", blocks: Blocklist | None = None) -> Block | None:
+        """The takedown that covers the target, the target with this query, or the link itself."""
+        blocks = blocks or blocklist.current()
         if not blocks.domains:
             return None
         spots = [self.spot]
@@ -58,9 +61,11 @@ class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
             spots.append(targets.spot(self.location(query)))
         if block := blocks.find(spots):
             return block
-        # A takedown of a whole site that we happen to live under does not mean our links.
-        own = blocks.matches([hosts.spot_of(self.name)])
-        return next((block for block in own if block.reach != Reach.DOMAIN), None)
+        own = [hosts.spot_of(self.name)]
+        if not blocks.find(own):  # The usual case, which `find` answers faster than `matches`.
+            return None
+        # A takedown of the whole domain that hosts our short links does not apply to them.
+        return next((block for block in blocks.matches(own) if block.reach != Reach.DOMAIN), None)
 
 
 class Unknown(msgspec.Struct, array_like=True, tag=0):
