@@ -1,4 +1,4 @@
-"""Who is visiting, going by the User-Agent header."""
+"""Classifies a visitor as a person, a bot or a preview crawler, by the User-Agent header."""
 
 import enum
 import functools
@@ -26,7 +26,7 @@ _PREVIEWERS = re.compile(
     r"|snap url preview|kakaotalk-scrap|vkshare|embedly|iframely|linkcardbot|summalybot"
     r"|^whatsapp/|^synapse|^mastodon/|\(mastodon/|^pleroma|^akkoma|^lemmy/"
 )
-# The list of crawlers has these apps for their fetchers, but their own browsers name them too.
+# CrawlerDetect lists these apps as bots, but their in-app browsers send the same names.
 _APPS = re.compile(r"\b(?:slack|whatsapp|mattermost|outlook-ios|outlook-android)/\S*")
 _PLAIN_START = re.compile(r"(?:\^|\\b)?((?:[\w ;/-]|\\\W){3})(?![?*{])")
 
@@ -42,7 +42,7 @@ def _classify(header: bytes) -> Agent:
         return PREVIEWER
     if "applewebkit/" in text:
         text = _APPS.sub("", text)
-    return BOT if not text or _crawlers.match(text) else PERSON  # Every browser names itself.
+    return BOT if not text or _crawlers.match(text) else PERSON  # Browsers always send the header.
 
 
 class Crawlers:
@@ -61,7 +61,7 @@ class Crawlers:
             if start and "|" not in re.sub(r"\([^()]*\)", "", pattern):
                 self._by_stem[start[1].replace("\\", "").lower()].append(pattern)
             else:
-                others.append(pattern.removeprefix(r"[a-z0-9\-_]*"))  # It only costs time.
+                others.append(pattern.removeprefix(r"[a-z0-9\-_]*"))  # Redundant, and slow.
         self._others = re.compile("|".join(others), re.IGNORECASE)
         self._compiled: dict[str, re.Pattern[str]] = {}
 

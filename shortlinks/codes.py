@@ -19,7 +19,7 @@ RETURNING key, issued
 
 
 def generate(count: int) -> list[str]:
-    """Inside a transaction, this holds up all other callers until that ends."""
+    """Issue new codes. Inside a transaction, this blocks all other callers until it ends."""
     if not count:
         return []
     key, numbers = take_numbers(count)
@@ -27,7 +27,7 @@ def generate(count: int) -> list[str]:
 
 
 def take_numbers(count: int) -> tuple[bytes, range]:
-    """The first call also makes the key."""
+    """Reserve numbers from the sequence. Also returns the key, which the first call creates."""
     with connection.cursor() as cursor:
         cursor.execute(TAKE_NUMBERS, [secrets.token_hex(32), count])
         [(key, issued)] = cursor.fetchall()
@@ -43,7 +43,7 @@ def code_of(number: int, key: bytes) -> str:
 
 
 def permute(number: int, length: int, key: bytes) -> int:
-    """A Feistel network over numbers of `length` digits. Each round can be undone: no two meet."""
+    """A Feistel network over numbers of `length` digits. It is reversible, so none collide."""
     high_size: int = BASE ** (length // 2)
     low_size: int = BASE ** (length - length // 2)
     for step in range(ROUNDS):

@@ -1,4 +1,4 @@
-"""From what an owner asks for to a link that is ready to be saved. Raises `Refused`."""
+"""Validates an owner's link input and applies it to an unsaved link. Raises `Refused`."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -43,7 +43,7 @@ NO_CARD = CardWishes(title=None, description=None, image_url=None)
 
 
 def draft(account: Account, wishes: Wishes) -> ShortLink:
-    """Its code is empty unless one was asked for."""
+    """Build an unsaved link. Its code is empty unless the input has a custom one."""
     link = ShortLink(account_id=account.pk, domain=domain_called(wishes.get("domain") or ""))
     if code := (wishes.get("code") or "").strip():
         link.code = spelling.custom_code(code, link.domain)
@@ -52,7 +52,7 @@ def draft(account: Account, wishes: Wishes) -> ShortLink:
 
 
 def amend(link: ShortLink, wishes: Wishes) -> None:
-    """Changes only what the wishes mention, and never the code or domain."""
+    """Apply the fields that the input has, except the code and the domain. Does not save."""
     if "url" in wishes and not (link.url and wishes["url"] == link.url):
         link.url = target_of(wishes["url"])
     if "title" in wishes:
@@ -81,6 +81,7 @@ def target_of(text: str) -> str:
 
 
 def plain(text: str | None, limit: int = MAX_TITLE) -> str:
+    """Text without terminal escapes, normalised and cut to `limit`."""
     if not text:
         return ""
     return clean_text(unicodedata.normalize("NFC", remove_terminal_escapes(text)), limit) or ""

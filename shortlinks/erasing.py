@@ -1,4 +1,4 @@
-"""What an erasure takes of short links: those that lead to its target, and owners' images of it."""
+"""Erasure for short links: deletes those that lead to the target, and owners' images from it."""
 
 from typing import Any
 
@@ -13,11 +13,11 @@ from shortlinks.models import ShortLink
 
 
 def count(target: Target, **kwargs: Any) -> tuple[int, str]:
-    return len(_doomed(target)), "short link"
+    return len(_ids_to_delete(target)), "short link"
 
 
 def erase(target: Target, **kwargs: Any) -> None:
-    for ids in batched(_doomed(target)):
+    for ids in batched(_ids_to_delete(target)):
         links.delete(ShortLink.objects.filter(pk__in=ids))
     covered = matcher([target])
     for link in ShortLink.objects.filter(mentioning([target], "card_image_url")):
@@ -25,7 +25,7 @@ def erase(target: Target, **kwargs: Any) -> None:
             links.edit(link.pk, {"card": {"image_url": None}})
 
 
-def _doomed(target: Target) -> list[int]:
+def _ids_to_delete(target: Target) -> list[int]:
     if target.reach == Reach.URL and (name := hosts.locate(URL(target.value))):
         return list(ShortLink.objects.live().named([name]).values_list("pk", flat=True))
     covered = matcher([target])

@@ -1,4 +1,4 @@
-"""Removing links that nobody opens, in two steps: a click may still be in some buffer."""
+"""Deletes idle links. They are marked first and deleted later, as a click may still be buffered."""
 
 from datetime import datetime, timedelta
 
@@ -16,33 +16,33 @@ GRACE = timedelta(days=1)
 
 
 def mark_idle(batch: int = BATCH) -> int:
-    """Look at one batch of links that were last known to be used long ago. Returns its size."""
+    """Mark one batch of long-unused links as idle, unless clicked since. Returns its size."""
     if not settings.LINKCARD_LINK_IDLE_DAYS:
         return 0
     now = timezone.now()
     long_ago = now - timedelta(days=settings.LINKCARD_LINK_IDLE_DAYS)
     due = ShortLink.objects.live().filter(pinned=False, idle_since=None, active_at__lt=long_ago)
     with transaction.atomic():
-        size, chosen = _take(due, batch)
+        size, chosen = _lock_batch(due, batch)
         _revive(chosen, clicked_after=long_ago)
         chosen.filter(active_at__lt=long_ago).update(idle_since=now)
     return size
 
 
 def remove_idle(batch: int = BATCH) -> int:
-    """Look at one batch of links that were marked a day ago. Returns its size."""
+    """Delete one batch of links marked a day ago, unless clicked since. Returns its size."""
     if not settings.LINKCARD_LINK_IDLE_DAYS:
         return 0
     due = ShortLink.objects.filter(pinned=False, idle_since__lt=timezone.now() - GRACE)
     with transaction.atomic():
-        size, chosen = _take(due, batch)
+        size, chosen = _lock_batch(due, batch)
         # A click from before the mark counts too, if it was stored only after it.
         _revive(chosen, clicked_after=F("idle_since") - timedelta(settings.LINKCARD_LINK_IDLE_DAYS))
         links.delete(chosen.exclude(idle_since=None))
     return size
 
 
-def _take(due: QuerySet[ShortLink], batch: int) -> tuple[int, QuerySet[ShortLink]]:
+def _lock_batch(due: QuerySet[ShortLink], batch: int) -> tuple[int, QuerySet[ShortLink]]:
     ids = list(due.select_for_update(skip_locked=True).values_list("pk", flat=True)[:batch])
     return len(ids), ShortLink.objects.filter(pk__in=ids)
 

@@ -22,7 +22,7 @@ def short_url(name: Name) -> str:
 
 
 def spot_of(name: Name) -> str:
-    """The short link itself as takedowns see it, without the cost of parsing it."""
+    """The short link's own match key, built without the cost of parsing its URL."""
     start = short_url((name[0], "")).partition("://")[2]
     return start + name[1].encode().decode("latin-1")
 
@@ -34,7 +34,7 @@ def domain_serving(host_header: str) -> str:
 
 
 def domain_called(text: str) -> str | None:
-    """The domain that somebody means by a host or its URL. None if it is not ours."""
+    """The short-link domain for a typed host or URL. None if it is not ours."""
     if not text.strip():
         return MAIN
     host = hostname_in(text)
@@ -52,7 +52,7 @@ def hostname_in(text: str) -> str:
 
 
 def locate(url: URL) -> tuple[str, str] | None:
-    """If the address is where short links live: its domain, and its path from the code on."""
+    """Split one of our short URLs into its domain and its path from the code on. Else None."""
     host = url.hostname.rstrip(".")
     if host in settings.LINKCARD_SHORT_HOSTS:
         return host, unquote(url.pathname)[1:]

@@ -26,7 +26,7 @@ def create_once(account: Account, wanted: Sequence[Wishes], key: str) -> list[Sh
         return _links_of(receipt, request)
     order = Order(account, wanted)
     with transaction.atomic():
-        # A twin that is under way holds this row, so we wait here and then find its links.
+        # A concurrent request with this key locks the row, so we wait and return its links.
         receipt, is_first = Receipt.objects.get_or_create(key=key, defaults={"request": request})
         if not is_first:
             return _links_of(receipt, request)

@@ -15,7 +15,7 @@ from shortlinks.models import ShortLink, Tally, Total
 from shortlinks.redirect import routes
 from shortlinks.refusals import Refused
 
-MAX_TRIES = 100  # Each try that fails has met a code that is taken, and moves past it.
+MAX_TRIES = 100  # A try fails on a code that is taken, and the next one uses a new code.
 EMPTIED = (
     "account url title tag_text expires_at pinned idle_since "
     "imported_from imported_clicks imported_bot_clicks "
@@ -29,19 +29,19 @@ def create(account: Account, **wishes: Unpack[Wishes]) -> ShortLink:
 
 
 class Order:
-    """Links that are made together or not at all.
+    """A batch of links that are created together or not at all.
 
-    Checking them and drawing their codes comes first, so that it needs no transaction.
+    Validation and code generation happen first, so that they need no transaction.
     """
 
     def __init__(self, account: Account, wanted: Sequence[Wishes]) -> None:
         self._size = len(wanted)
         self._links = [self._draft(account, wishes, place) for place, wishes in enumerate(wanted)]
         self._generated = [link for link in self._links if not link.code]
-        # Sorted, so that two orders for the same codes cannot deadlock.
+        # Sorted, so that two batches with the same codes cannot deadlock.
         self._custom = sorted((link for link in self._links if link.code), key=lambda x: x.name)
         self._refuse_repeats()
-        _give_codes(self._generated)
+        _assign_codes(self._generated)
 
     def save(self) -> list[ShortLink]:
         for _ in range(MAX_TRIES):
@@ -57,11 +57,12 @@ class Order:
     def _insert(self) -> None:
         with transaction.atomic():
             ShortLink.objects.bulk_create([*self._custom, *self._generated])
-            # Nobody can have asked for a generated code, so no cache holds it as unknown.
+            # Nobody can have asked for a generated code, so there is no cached miss for it.
             routes.announce(self._custom)
             own_cards.adopt_on_commit(self._links)
 
     def _avoid_taken_codes(self) -> bool:
+        """Replace generated codes that are taken, and say if any were. A custom one raises."""
         found = ShortLink.objects.named(link.name for link in self._links)
         for link in self._links:
             link.pk = None  # It may have got one before the insert was rolled back.
@@ -71,7 +72,7 @@ class Order:
                 raise _code_taken(f"The code {link.code} is taken, or once was.")
         taken |= {link.name for link in self._custom}
         clashing = [link for link in self._generated if link.name in taken]
-        _give_codes(clashing)
+        _assign_codes(clashing)
         return bool(clashing)
 
     def _refuse_repeats(self) -> None:
@@ -105,11 +106,11 @@ def edit(link_id: int, wishes: Wishes) -> None:
 
 
 def delete(links: QuerySet[ShortLink]) -> int:
-    """Leaves only tombstones, which answer 410. Returns how many."""
+    """Empty the links, leaving tombstones that answer 410. Returns how many."""
     emptied = {name: ShortLink._meta.get_field(name).get_default() for name in EMPTIED}  # type: ignore[union-attr]
     with transaction.atomic():
-        doomed = ShortLink.objects.live().filter(pk__in=links.values("pk")).order_by("pk")
-        ids = list(doomed.select_for_update().values_list("pk", flat=True))
+        live = ShortLink.objects.live().filter(pk__in=links.values("pk")).order_by("pk")
+        ids = list(live.select_for_update().values_list("pk", flat=True))
         rows = ShortLink.objects.filter(pk__in=ids)
         own_cards.release_images(rows.exclude(card_image_url="").values_list("pk", flat=True))
         rows.update(**emptied, deleted_at=timezone.now(), revision=F("revision") + 1)
@@ -119,7 +120,7 @@ def delete(links: QuerySet[ShortLink]) -> int:
     return len(ids)
 
 
-def _give_codes(links: list[ShortLink]) -> None:
+def _assign_codes(links: list[ShortLink]) -> None:
     for link, code in zip(links, codes.generate(len(links)), strict=True):
         link.code = code
 

@@ -20,6 +20,7 @@ class ShortLinkQuerySet(models.QuerySet["ShortLink"]):
         return self.filter(deleted_at=None)
 
     def named(self, names: Iterable[Name]) -> Self:
+        """The links with these (domain, code) pairs."""
         codes: dict[str, list[str]] = {}
         for domain, code in names:
             codes.setdefault(domain, []).append(code)
@@ -41,6 +42,7 @@ class ShortLinkQuerySet(models.QuerySet["ShortLink"]):
         return self.filter(tag_text__icontains=joined_tags([unicodedata.normalize("NFC", tag)]))
 
     def mentioning(self, text: str) -> Self:
+        """The links with this text in their code, target, title or tags."""
         text = unicodedata.normalize("NFC", text)
         fields = ("code", "url", "title", "tag_text")
         return self.filter(Q(*((f"{name}__icontains", text) for name in fields), _connector=Q.OR))
@@ -125,7 +127,7 @@ class ShortLink(models.Model):
 
 
 def joined_tags(tags: list[str]) -> str:
-    """With a separator at each end, so that any database can search for a whole tag."""
+    """Join tags, with a separator at each end so that any database can search for a whole tag."""
     return TAG_SEPARATOR.join(["", *tags, ""]) if tags else ""
 
 
@@ -140,7 +142,7 @@ class CodeSequence(models.Model):
 
 
 class Receipt(models.Model):
-    """What a request with an `Idempotency-Key` made."""
+    """The links that a request with an `Idempotency-Key` created."""
 
     key = models.CharField(max_length=32, primary_key=True, help_text="Of account and header.")
     request = models.CharField(max_length=32)
@@ -156,6 +158,8 @@ class Receipt(models.Model):
 
 
 class Total(models.Model):
+    """A link's all-time click counts."""
+
     link = models.OneToOneField(ShortLink, models.DO_NOTHING, primary_key=True, db_constraint=False)
     clicks = models.BigIntegerField(default=0)
     bot_clicks = models.BigIntegerField(default=0)
@@ -166,6 +170,8 @@ class Total(models.Model):
 
 
 class Tally(models.Model):
+    """A link's click counts for one day, referrer and country."""
+
     pk = models.CompositePrimaryKey("link", "day", "referrer", "country")
     link = models.ForeignKey(
         ShortLink, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
@@ -181,7 +187,7 @@ class Tally(models.Model):
 
 
 class ClickBatch(models.Model):
-    """Commits with the batch's counts, so that a batch that is sent twice counts once."""
+    """The id of a recorded batch. It commits with the counts, so a retried batch counts once."""
 
     id = models.UUIDField(primary_key=True)
     counted_at = models.DateTimeField(db_index=True)

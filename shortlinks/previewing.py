@@ -1,4 +1,4 @@
-"""A short link's card: its target's, with whatever the owner has put in its place."""
+"""A short link's card: the target's card, with the owner's title, description and image on top."""
 
 from ada_url import URL
 from django.conf import settings
@@ -19,7 +19,7 @@ from shortlinks.redirect.routes import OwnCard, Route
 
 
 class ShortLinkAliases:
-    """Lets the preview API answer for our own links without a fetch of ourselves."""
+    """Lets the preview API answer for our own links without fetching them."""
 
     def claims(self, link: Link) -> bool:
         could_be = bool(settings.LINKCARD_SHORT_HOSTS) or "/s/" in link.url or "%" in link.url
@@ -44,6 +44,7 @@ def target_of(route: Route, query: bytes, language: str = "") -> Link:
 
 
 def dressed(card: CardData, own: OwnCard | None) -> CardData:
+    """Apply the owner's title, description and image to the target's card, in place."""
     if own is None or card.status == Status.REMOVED:
         return card
     Correction(own.title, own.description, own.picture).apply_text(card, RULE)
@@ -53,4 +54,5 @@ def dressed(card: CardData, own: OwnCard | None) -> CardData:
 
 
 def _settled(link: Link, card: CardData) -> Alias:
+    """An alias that answers with this card and needs no fetch."""
     return Alias(link, lambda _: card, is_settled=True)

@@ -2,7 +2,7 @@ from moderation.api.problems import Problem
 
 
 class Refused(Problem):
-    """A link cannot be as it was asked for, because of the field called `culprit`."""
+    """Invalid link input. `culprit` is the name of the field at fault."""
 
     def __init__(self, culprit: str, detail: str, code: str = "", status: int = 400) -> None:
         super().__init__(status, detail, code)

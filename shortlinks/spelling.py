@@ -1,4 +1,4 @@
-"""What a code may look like, and which codes a visitor may mean."""
+"""The syntax of codes, and which codes a visited path may stand for."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ ROUTE_NAMES = frozenset(
 )
 API_ENDINGS = ("/stats", "/qr.svg")
 
-# What sticks to a link in a sentence. No code ends in the first kind; one may in the second.
+# Punctuation that trails a link in a sentence. A code may end in DOUBTFUL, but never in STRAY.
 STRAY = (
     "./,;:!?*'\"`|\\)]}>’‘”“»«›‹…–—。、，；：！？）」』】》،؟।"
     " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u202c\u2060\u2069\ufeff"
@@ -24,7 +24,7 @@ _CODE = re.compile(f"{_PART}(?:/{_PART})*")
 
 
 def custom_code(text: str, domain: str) -> str:
-    """Raises `Refused`."""
+    """Normalise and validate a code that an owner chose. Raises `Refused`."""
     code = unicodedata.normalize("NFC", text.strip())
     if len(code) > MAX_LENGTH:
         raise Refused("code", f"A code has at most {MAX_LENGTH} characters.")
@@ -51,13 +51,13 @@ def candidates(path: str) -> list[str]:
 
 
 def without_plus(path: str) -> str | None:
-    """For a path that asks where a link leads, that of the link itself."""
+    """The path without its closing "+", which asks where a link leads. None if it has no "+"."""
     path = path.rstrip(STRAY)
     return path[:-1] if path.endswith("+") else None
 
 
 def _is_well_formed(code: str) -> bool:
-    """Beyond ASCII: letters, their marks, digits and symbols such as emoji."""
+    """Outside ASCII, a code may hold letters, combining marks, digits and symbols such as emoji."""
     return _CODE.fullmatch(code) is not None and (
         code.isascii() or all(c.isascii() or unicodedata.category(c)[0] in "LMNS" for c in code)
     )

@@ -18,7 +18,7 @@ _PARTS = re.compile(r"((?:https?:)?[/\\]*[^/\\?#]*)(.*)", re.IGNORECASE | re.DOT
 
 
 def clean(text: str) -> str:
-    """What goes into the Location header. Raises `InvalidURL`."""
+    """Validate a target, and return it as it goes into the Location header. Raises `InvalidURL`."""
     text = text.strip(_EDGES)
     if _CONTROL.search(text):
         raise InvalidURL("The URL holds a line break or another control character.")
@@ -35,18 +35,19 @@ def clean(text: str) -> str:
 
 
 def spot(target: str) -> str:
+    """The target's match key."""
     return spot_of(URL(target).href)
 
 
 def with_query(target: str, query: bytes) -> str:
-    """The visitor's raw query joins the target's own, before the fragment."""
+    """Append the visitor's raw query to the target's own, before the fragment."""
     address, mark, fragment = target.partition("#")
     joint = "?" if "?" not in address else "" if address.endswith(("?", "&")) else "&"
     return f"{address}{joint}{_encoded(query).replace('#', '%23')}{mark}{fragment}"
 
 
 def _as_typed(text: str, url: URL) -> str:
-    """Only a plain start is kept, so that every client sees the host that we have checked."""
+    """Keep the typed spelling, but normalise an unusual origin so clients see the checked host."""
     start, rest = _PARTS.findall(text)[0]
     origin = url.origin
     default_port = ":443" if origin.startswith("https:") else ":80"

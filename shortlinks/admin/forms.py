@@ -18,7 +18,7 @@ def _domains() -> list[tuple[str, str]]:
 
 
 class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
-    """Only gathers wishes. The rules, and the saving, are those of the API."""
+    """Only collects link input. Validation and saving are shared with the API."""
 
     domain = forms.ChoiceField(choices=_domains, required=False)
     code = forms.CharField(required=False, help_text="Leave it empty to have one generated.")
@@ -45,11 +45,11 @@ class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean(self) -> None:
         try:
             if not self.errors:
-                self._try_wishes()
+                self._validate_input()
         except Refused as refusal:
             self.add_error(refusal.culprit, refusal.detail)
 
-    def _try_wishes(self) -> None:
+    def _validate_input(self) -> None:
         if self.instance.pk:
             drafting.amend(ShortLink(), self.wishes)
             return

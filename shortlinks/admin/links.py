@@ -156,4 +156,4 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
 
     @admin.display(description="QR code")
     def qr_code(self, link: ShortLink) -> SafeString:
-        return SafeString(qr.svg(link).decode())  # Only paths: the address is no text in it.
+        return SafeString(qr.svg(link).decode())  # Safe: the SVG holds only paths, and no text.

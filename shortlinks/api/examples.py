@@ -1,13 +1,13 @@
-"""Bodies for the OpenAPI description. A test holds them to their serializers."""
+"""Example bodies for the OpenAPI description. A test checks them against their serializers."""
 
 from drf_spectacular.utils import OpenApiExample
 
-_WISHES = {"url": "https://example.org/mill", "tags": ["newsletter"]}
+_INPUT = {"url": "https://example.org/mill", "tags": ["newsletter"]}
 _LINK = {
     "code": "k7mq2xd",
     "domain": None,
     "short_url": "https://cards.example/s/k7mq2xd",
-    **_WISHES,
+    **_INPUT,
     "title": None,
     "expires_at": None,
     "pinned": False,
@@ -30,7 +30,7 @@ _STATS = {
 }
 
 LINK = [
-    OpenApiExample("A target", _WISHES, request_only=True),
+    OpenApiExample("A target", _INPUT, request_only=True),
     OpenApiExample("A new link", _LINK, response_only=True),
 ]
 LINKS = [OpenApiExample("One link", {"results": [_LINK]})]

@@ -64,7 +64,7 @@ class OwnCardSerializer(Strict):
     )
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict) and "image" in data:  # An easy thing to call it.
+        if isinstance(data, dict) and "image" in data:  # A common name for `image_url`.
             data = {"image_url": data["image"]} | data
         return super().to_internal_value(data)
 
@@ -83,12 +83,12 @@ class LinkSerializer(Strict):
         required=False, help_text="Append the visitor's query string to the target."
     )
     card = OwnCardSerializer(required=False, allow_null=True)
-    clicks = serializers.IntegerField(read_only=True, help_text="By people.")
+    clicks = serializers.IntegerField(read_only=True, help_text="Clicks by people.")
     bot_clicks = serializers.IntegerField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
     last_clicked_at = serializers.DateTimeField(read_only=True, allow_null=True)
     idle_since = serializers.DateTimeField(
-        read_only=True, allow_null=True, help_text="It goes a day later, unless used or edited."
+        read_only=True, allow_null=True, help_text="Deleted a day later, unless clicked or edited."
     )
 
     def validate_expires_at(self, moment: datetime | None) -> datetime | None:
@@ -116,7 +116,7 @@ class ListQuery(LinkQuery):
         default="", allow_blank=True, help_text="Text in the code, target, title or tags."
     )
     tag = serializers.CharField(default="", allow_blank=True)
-    limit = serializers.IntegerField(min_value=1, required=False, help_text="Of a page's length.")
+    limit = serializers.IntegerField(min_value=1, required=False, help_text="Links per page.")
 
 
 class StatsQuery(LinkQuery):
@@ -143,7 +143,7 @@ class CountrySerializer(serializers.Serializer[Any]):
 
 @extend_schema_serializer(examples=examples.STATS)
 class StatsSerializer(serializers.Serializer[Any]):
-    clicks = serializers.IntegerField(help_text="By people, of all time, imported ones included.")
+    clicks = serializers.IntegerField(help_text="All clicks by people, including imported ones.")
     bot_clicks = serializers.IntegerField()
     imported_clicks = serializers.IntegerField()
     since = serializers.DateField(help_text="The first day (UTC) that the lists cover.")

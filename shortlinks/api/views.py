@@ -37,18 +37,20 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     description="For a day, the same key and body give the same links.",
 )
 
-# Shared, because building its fields anew would be a fifth of a create.
+# Shared between requests: building its fields would take a fifth of the time of a create.
 _new_link = LinkSerializer()
 
 
 class Newest(CursorPagination):
+    """Cursor pagination, newest first."""
+
     ordering = "-id"
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = 1000
 
     def decode_cursor(self, request: Request) -> Cursor | None:
-        # The addresses that we give out never come from a request's Host.
+        # Build page links from the public URL, never from the request's Host header.
         self.base_url = settings.LINKCARD_PUBLIC_URL + request.get_full_path()
         with suppress(NotFound):
             cursor = super().decode_cursor(request)

@@ -1,4 +1,4 @@
-"""Clicks add up in the process, within bounds, and a thread takes them to the database."""
+"""Counts clicks in a bounded in-memory buffer, which a thread flushes to the database."""
 
 import functools
 import re
@@ -23,7 +23,9 @@ MAX_DETAILED_KINDS = 50_000
 MAX_KINDS = 200_000
 
 DROPPED = Counter(
-    "linkcard_clicks_dropped", "Clicks that a full buffer lost, whole or in their details", ["what"]
+    "linkcard_clicks_dropped",
+    "Clicks that were dropped, or lost their referrer and country, because the buffer was full",
+    ["what"],
 )
 DROPPED_CLICKS, DROPPED_DETAILS = DROPPED.labels("click"), DROPPED.labels("details")
 FLUSHED = Counter("linkcard_clicks_flushed", "Clicks that reached the database")
@@ -55,7 +57,7 @@ class Buffer:
                 self._add_without_details(kind)
 
     def flush(self) -> None:
-        """What fails is sent again under the same id, and nothing new is taken until it is in."""
+        """Write the counts. A failed batch is retried, with the same id, before any new one."""
         self._send()
         with self._lock:
             counts, self._counts = self._counts, {}
@@ -82,6 +84,7 @@ _country_header = settings.LINKCARD_COUNTRY_HEADER.lower().encode()
 
 
 def count(link_id: int, agent: Agent, headers: Mapping[bytes, bytes]) -> None:
+    """Count one click. The referrer and country are kept only for people."""
     day = int(time.time()) // 86_400
     if agent is not PERSON:
         pending.add((link_id, day, True, "", ""))
@@ -99,5 +102,6 @@ def referring_host(referrer: bytes) -> str:
 
 @contextmanager
 def flushing() -> Iterator[None]:
+    """Flush the buffer periodically in the background, and once more at exit."""
     with background.repeating(pending.flush, seconds=FLUSH_SECONDS, and_at_exit=True):
         yield

@@ -11,9 +11,9 @@ from django.utils import timezone
 from backends import bulk
 from shortlinks.models import ClickBatch
 
-RETENTION = timedelta(days=7)  # Of batch ids. No process keeps trying for that long.
+RETENTION = timedelta(days=7)  # How long batch ids are kept. No process retries that long.
 
-# Link, day since 1970, whether by a bot, referring host, country. A plain tuple is the quickest.
+# A counter's key: link id, days since 1970, is a bot, referring host, country. A tuple for speed.
 Kind = tuple[int, int, bool, str, str]
 
 COLUMNS = {
@@ -62,6 +62,7 @@ class Batch(NamedTuple):
 
 
 def record(batch: Batch) -> None:
+    """Add the batch's counts, unless a batch with its id has been recorded already."""
     rows = bulk.select(**COLUMNS)
     taken_at = connection.ops.adapt_datetimefield_value(batch.taken_at)
     with transaction.atomic(), connection.cursor() as cursor:
@@ -72,6 +73,7 @@ def record(batch: Batch) -> None:
 
 
 def sweep() -> None:
+    """Delete old batch ids."""
     ClickBatch.objects.filter(counted_at__lt=timezone.now() - RETENTION).delete()
 
 

@@ -14,7 +14,7 @@ MAX_SHARES = 100
 
 
 def of(link: ShortLink, days: int = DEFAULT_DAYS) -> dict[str, Any]:
-    """`link` comes from `with_clicks`. Totals are of all time, the rest of the last UTC `days`."""
+    """A link's all-time totals, and breakdowns of the last UTC `days`. Needs `with_clicks`."""
     since = timezone.now().date() - timedelta(days=days - 1)
     tallies = Tally.objects.filter(link=link, day__gte=since)
     by_day = tallies.values_list("day").annotate(Sum("clicks"), Sum("bot_clicks")).order_by("day")
@@ -24,11 +24,13 @@ def of(link: ShortLink, days: int = DEFAULT_DAYS) -> dict[str, Any]:
         "imported_clicks": link.imported_clicks,
         "since": since,
         "days": [{"day": day, "clicks": n, "bot_clicks": bots} for day, n, bots in by_day],
-        "referrers": [{"host": host, "clicks": n} for host, n in _shares(tallies, "referrer")],
-        "countries": [{"country": name, "clicks": n} for name, n in _shares(tallies, "country")],
+        "referrers": [{"host": host, "clicks": n} for host, n in _top_values(tallies, "referrer")],
+        "countries": [
+            {"country": name, "clicks": n} for name, n in _top_values(tallies, "country")
+        ],
     }
 
 
-def _shares(tallies: QuerySet[Tally], field: str) -> list[tuple[str | None, int]]:
+def _top_values(tallies: QuerySet[Tally], field: str) -> list[tuple[str | None, int]]:
     sums = tallies.filter(clicks__gt=0).values_list(field).annotate(total=Sum("clicks"))
     return [(name or None, total) for name, total in sums.order_by("-total", field)[:MAX_SHARES]]

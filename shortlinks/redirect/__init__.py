@@ -1,1 +1,1 @@
-"""Answering a visit: the process, then the cache, then the nearest table."""
+"""Answering a visit: finding the link, deciding what the visitor gets, and the responses."""

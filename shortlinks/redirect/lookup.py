@@ -1,4 +1,4 @@
-"""Finding a code's route: in the cache, else in the replica, else in the primary database."""
+"""Finds a link by its code: in the cache, else in the replica, else in the primary database."""
 
 import asyncio
 import logging
@@ -21,7 +21,7 @@ Found = dict[Name, Route | None]
 
 
 async def find(domain: str, path: str) -> Route | None:
-    """Raises `Unavailable` if only the primary could tell, and it does not answer."""
+    """Raises `Unavailable` if the lookup needs the primary database and that is down."""
     for code in spelling.candidates(path):
         name = (domain, code)
         entry = routes.decode(await current.cache().aget(routes.cache_key(name)))
@@ -35,23 +35,24 @@ async def find(domain: str, path: str) -> Route | None:
 
 
 def find_blocking(domain: str, path: str) -> Route | None:
-    """For Django's threads, where the front has nearly always filled the cache just before."""
+    """`find` for Django's threads. The fast path has nearly always just filled the cache."""
     for code in spelling.candidates(path):
         name = (domain, code)
         entry = routes.decode(current.cache().get(routes.cache_key(name)))
-        entry = entry or _read_and_remember(table.read, [name])[name]
+        entry = entry or _read_and_cache(table.read, [name])[name]
         if isinstance(entry, Route):
             return entry
     return None
 
 
 def note_changes(subjects: set[str]) -> None:
+    """Invalidate the cached links that the change feed reports as edited."""
     revisions = routes.revisions_in(subjects)
-    replica.nearby.expect(revisions)  # First, or a stale row could refill what is forgotten.
+    replica.nearby.expect(revisions)  # First, or a stale replica row could be cached again.
     routes.forget(revisions)
 
 
-def _read_and_remember(read: Callable[[Collection[Name]], Found], names: list[Name]) -> Found:
+def _read_and_cache(read: Callable[[Collection[Name]], Found], names: list[Name]) -> Found:
     read_at = next_version()
     found = read(names)
     routes.remember(found, read_at)
@@ -59,14 +60,14 @@ def _read_and_remember(read: Callable[[Collection[Name]], Found], names: list[Na
 
 
 async def _ask_primary(names: list[Name]) -> Found:
-    return await threads.query(_read_and_remember, table.read, names)
+    return await threads.query(_read_and_cache, table.read, names)
 
 
 async def _ask_replica(names: list[Name]) -> Found:
-    """On threads of its own, so that it never queues behind a query that crosses the ocean."""
+    """Read on separate threads, so as never to queue behind a slow query to a distant primary."""
     if not replica.nearby.is_usable:
         return {}
-    read = database.unit_of_work()(_read_and_remember)
+    read = database.unit_of_work()(_read_and_cache)
     try:
         async with asyncio.timeout(REPLICA_SECONDS):
             return await _replica_threads.run(read, replica.nearby.read, names)

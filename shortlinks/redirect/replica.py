@@ -1,7 +1,7 @@
-"""A read replica near this process, and what it may be believed about.
+"""A read replica near this process, and which of its rows are up to date.
 
-Edits are heard from the primary, often before the replica has them. Until it does, its row for
-such a link is not used, or it would be cached over the edit.
+The change feed comes from the primary, and often reports an edit before the replica has it. Until
+the replica catches up, its row for that link is ignored, or the stale row would be cached.
 """
 
 import threading
@@ -29,23 +29,24 @@ class Replica:
     def __init__(self) -> None:
         self.is_usable = False
         self._has_caught_up = False
-        self._awaited: dict[Name, int] = {}  # Revisions that it was not yet seen to have.
+        self._awaited: dict[Name, int] = {}  # Revisions not yet seen on the replica.
         self._lock = threading.Lock()
 
     def read(self, names: Collection[Name]) -> dict[Name, Route | None]:
-        """Leaves out what the replica lacks, or has only in an outdated revision."""
+        """Read these links, omitting those that are missing or outdated on the replica."""
         awaited = {name: self._awaited.get(name, 0) for name in names}
         found = table.read(names, ALIAS).items()
         return {name: route for name, route in found if route and route.revision >= awaited[name]}
 
     def expect(self, revisions: Mapping[Name, int]) -> None:
+        """Ignore the replica's rows for these links until it has these revisions."""
         if is_configured():
             with self._lock:
                 for name, revision in revisions.items():
                     self._awaited[name] = max(revision, self._awaited.get(name, 0))
 
     def check(self) -> None:
-        """Also the probe that brings it back after a failed read."""
+        """Poll for the expected revisions. Success also re-enables the replica after a failure."""
         self._has_caught_up = self._has_caught_up or _holds_older_changes()
         with self._lock:
             names = list(islice(self._awaited, CHECKED_AT_ONCE))
@@ -66,6 +67,7 @@ def is_configured() -> bool:
 
 @contextmanager
 def watching() -> Iterator[None]:
+    """Poll the replica in the background, if there is one."""
     if not is_configured():
         yield
         return
@@ -75,7 +77,7 @@ def watching() -> Iterator[None]:
 
 
 def _holds_older_changes() -> bool:
-    """A new process hears only of recent changes, so the replica must have all older ones."""
+    """Whether the replica has every change that is too old to be replayed to a new process."""
     older = Change.objects.filter(made_at__lt=timezone.now() - changes.REPLAY)
     needed = older.aggregate(newest=Max("id"))["newest"]
     return needed is None or Change.objects.using(ALIAS).filter(id__gte=needed).exists()

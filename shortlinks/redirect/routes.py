@@ -1,4 +1,4 @@
-"""A link as it is cached: all that is needed to answer a visitor without the database."""
+"""The cached link: everything needed to answer a visit without the database."""
 
 import random
 import time
@@ -17,13 +17,15 @@ from shortlinks.hosts import Name
 from shortlinks.models import ShortLink
 
 TOPIC = "links"  # Its subjects are "revision domain code".
-ADDED_TOPIC = "links-added"  # Too many new codes to name each.
+ADDED_TOPIC = "links-added"  # For imports, which add too many codes to list.
 
 KNOWN_SECONDS = 3600
 UNKNOWN_SECONDS = 60
 
 
 class OwnCard(msgspec.Struct, array_like=True):
+    """What the owner has set in place of the target's title, description and image."""
+
     title: str
     description: str
     picture: Picture | None
@@ -47,6 +49,7 @@ class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
         return self.expires_at <= (time.time() if now is None else now)
 
     def location(self, query: bytes) -> str:
+        """The URL to redirect to, with the visitor's query if the link forwards it."""
         if query and self.forwards_query:
             return targets.with_query(self.target, query)
         return self.target
@@ -69,7 +72,7 @@ class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
 
 
 class Unknown(msgspec.Struct, array_like=True, tag=0):
-    """No link had this code when the table was read."""
+    """A cached miss: no link had this code when the table was read."""
 
     read_at: int
 
@@ -83,6 +86,7 @@ def cache_key(name: Name) -> str:
 
 
 def decode(value: bytes | None) -> Route | Unknown | None:
+    """Decode a cache entry. An unreadable one, or a miss from before an import, gives None."""
     try:
         entry = _decoder.decode(value) if value else None
     except msgspec.DecodeError:  # Written by another release.
@@ -91,8 +95,8 @@ def decode(value: bytes | None) -> Route | Unknown | None:
 
 
 def remember(found: Mapping[Name, Route | None], read_at: int) -> None:
-    """`read_at` is from before the read, so whatever was forgotten since stays forgotten."""
-    known = KNOWN_SECONDS * random.uniform(0.8, 1)  # Links cached together end apart.
+    """Cache links and misses. `read_at` predates the read, so a later invalidation wins."""
+    known = KNOWN_SECONDS * random.uniform(0.8, 1)  # Jitter, to spread out the expiries.
     current.cache().put_many(
         Put(
             cache_key(name),
@@ -105,20 +109,23 @@ def remember(found: Mapping[Name, Route | None], read_at: int) -> None:
 
 
 def announce(links: Iterable[ShortLink]) -> None:
-    """Call it in the transaction that saves them."""
+    """Publish edits on the change feed. Call it in the transaction that saves the links."""
     if subjects := [f"{link.revision} {link.domain} {link.code}" for link in links]:
         Change.announce(TOPIC, *subjects)
 
 
 def revisions_in(subjects: Iterable[str]) -> dict[Name, int]:
+    """The latest revision of each link in these change-feed subjects."""
     parts = sorted((subject.split(" ") for subject in subjects), key=lambda part: int(part[0]))
     return {(domain, code): int(revision) for revision, domain, code in parts}
 
 
 def forget(names: Iterable[Name]) -> None:
+    """Invalidate these links in the cache."""
     current.cache().forget(map(cache_key, names))
 
 
 def doubt_unknown_codes(subjects: object = None) -> None:
+    """Invalidate every cached miss for this process, because codes were added in bulk."""
     global _last_addition
     _last_addition = next_version()

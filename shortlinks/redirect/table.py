@@ -1,4 +1,4 @@
-"""Reading routes from a database. Raw SQL, because the ORM would cost several redirects."""
+"""Reads links for the cache, in raw SQL because the ORM costs as much as several redirects."""
 
 from collections.abc import Collection
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""The values in cells, however a spreadsheet has spelt them. Readers raise `ValueError`."""
+"""Parses cell values in the forms that spreadsheets write. Parsers raise `ValueError`."""
 
 import re
 
@@ -16,11 +16,12 @@ MAX_COUNT = 10**15
 
 
 def disarmed(text: str) -> str:
-    """A spreadsheet shows it as text, and `text_of` gives it back."""
+    """Escape text that a spreadsheet would run as a formula. `text_of` reverses it."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def text_of(cell: str) -> str:
+    """A cell's text, without a formula escape or an ="…" wrapper."""
     cell = cell.strip()
     if cell.startswith("'") and _FORMULA.match(cell):
         return cell[1:]
@@ -30,6 +31,7 @@ def text_of(cell: str) -> str:
 
 
 def is_nothing(text: str) -> bool:
+    """Whether the cell is empty, or a placeholder such as "n/a"."""
     return text.lower() in _NOTHING
 
 

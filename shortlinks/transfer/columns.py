@@ -26,6 +26,7 @@ ONLY_THEIRS = {"custom_links": ("Custom Link", "Custom Links"), "status": ()}
 
 
 def letters(heading: str) -> str:
+    """A heading in lower case, without spaces and punctuation."""
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
@@ -37,6 +38,7 @@ _COLUMNS = {
 
 
 def meanings(headings: list[str]) -> list[str | None]:
+    """Our column name for each heading, or None for an unknown one."""
     return [_COLUMNS.get(letters(heading)) for heading in headings]
 
 

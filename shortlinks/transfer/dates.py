@@ -1,4 +1,4 @@
-"""Moments in cells. One without a zone is in UTC."""
+"""Parses dates and times in cells. One without a time zone is in UTC."""
 
 import re
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ _ZONE_NAME = re.compile(r"(?<=[\dm] )(?!am|pm|utc$|gmt$|z$)[a-z]{1,5}$", re.IGNO
 
 
 def order_shown_by(texts: Iterable[str]) -> Order | None:
-    """What the dates in a file give away: only a day is over 12, and dots follow days."""
+    """Infer a file's date order: a number over 12 is a day, and dotted dates are day-first."""
     shown: set[Order] = set()
     for match in filter(None, map(_YEAR_LAST.match, texts)):
         if int(match[3]) > 12:
@@ -32,12 +32,13 @@ def order_shown_by(texts: Iterable[str]) -> Order | None:
 
 
 def needs_order(text: str) -> bool:
+    """Whether the date's meaning depends on which of day and month comes first."""
     match = _YEAR_LAST.match(text)
     return match is not None and int(match[1]) != int(match[3])
 
 
 def moment(text: str, order: Order | None) -> datetime:
-    """Raises `ValueError`."""
+    """Parse a date and time. Raises `ValueError`."""
     with suppress(ValueError, OverflowError):
         found = _parsed(text.removeprefix("'"), order)
         if found.year in YEARS:
@@ -55,10 +56,10 @@ def _parsed(text: str, order: Order | None) -> datetime:
     if len(text) > 60 or _ZONE_NAME.search(text):  # Such as CST, which is several zones.
         raise ValueError(text)
     is_day_first = order == "day-first" and _YEAR_LAST.match(text) is not None
-    # The parser fills in what is missing, so two different fillings show whether anything is.
+    # The parser fills in what is missing, so parsing with two defaults detects a partial date.
     one, other = (
-        parser.parse(text, default=filling, dayfirst=is_day_first)
-        for filling in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
+        parser.parse(text, default=default, dayfirst=is_day_first)
+        for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
     )
     if one != other:
         raise ValueError(text)

@@ -1,4 +1,4 @@
-"""From a sheet's row to the links that it describes."""
+"""Parses a sheet's row into the links that it describes."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -35,11 +35,11 @@ class Entry(NamedTuple):
     former_host: str
     account: str
     wishes: Wishes
-    history: dict[str, Any]  # Of created_at, clicks and bot_clicks, what the file gives.
+    history: dict[str, Any]  # created_at, clicks and bot_clicks, where the file has them.
 
 
 class Layout:
-    """What a whole sheet says about how to read each of its rows."""
+    """How to parse a sheet's rows: which service exported it, and the order of its dates."""
 
     def __init__(self, sheet: Sheet, order: dates.Order | None = None) -> None:
         headings = set(map(columns.letters, sheet.headings))
@@ -48,13 +48,13 @@ class Layout:
         self._moment = partial(dates.moment, order=order or _order_of_dates(sheet))
 
     def entries(self, row: Row) -> Iterator[Entry | Refused]:
-        """A Bitly row can hold several codes. Its clicks go to the first, to count only once."""
+        """The row's links. A Bitly row can have several; only the first gets its clicks."""
         try:
-            wishes, history = self._wishes(row), self._history(row.cells)
+            wishes, history = self._link_input(row), self._history(row.cells)
         except Refused as refusal:
             yield refusal
             return
-        for host, code in self._places(row.cells):
+        for host, code in self._hosts_and_codes(row.cells):
             domain = host if host in settings.LINKCARD_SHORT_HOSTS else hosts.MAIN
             try:
                 name = domain, _code(code, domain)
@@ -65,7 +65,7 @@ class Layout:
             yield Entry(row.line, name, host or NO_HOST, account, wishes, history)
             history = history | {"clicks": 0}
 
-    def _wishes(self, row: Row) -> Wishes:
+    def _link_input(self, row: Row) -> Wishes:
         given = row.cells
         if row.fault:
             raise Refused("", row.fault)
@@ -94,7 +94,7 @@ class Layout:
             history["created_at"] = _read(given, "created_at", self._moment)
         return history
 
-    def _places(self, given: dict[str, str]) -> list[tuple[str, str]]:
+    def _hosts_and_codes(self, given: dict[str, str]) -> list[tuple[str, str]]:
         host, path = _split(given.get("short_url", ""))
         if self.is_ours and not given.get("domain"):
             host, path = "", path.removeprefix("s/")
@@ -102,7 +102,7 @@ class Layout:
             host = hosts.hostname_in(given["domain"])
         code = given.get("code", "").strip("/")
         if path and (not code or (_CONVERTED.fullmatch(code) and not path.endswith(f"/{code}"))):
-            code = path  # A spreadsheet leaves a URL alone.
+            code = path  # Spreadsheets convert codes, but never URLs.
         others = list(map(_split, re.findall(r"[^\s,;|]+", given.get("custom_links", ""))))
         places = [(host, code)] if code or not others else []
         return list(dict.fromkeys([*places, *((other or host, code) for other, code in others)]))
@@ -128,13 +128,13 @@ def _read(given: dict[str, str], column: str, read: Callable[[str], T]) -> T:
 
 
 def _order_of_dates(sheet: Sheet) -> dates.Order | None:
-    if not sheet.contains(dates.MAY_END_WITH_YEAR):  # Spares most files a second reading.
+    if not sheet.contains(dates.MAY_END_WITH_YEAR):  # Saves most files a second pass.
         return None
     texts = ((row.line, row.cells.get(column, "")) for row in sheet for column in DATES)
-    doubtful = [(line, text) for line, text in texts if dates.needs_order(text)]
-    order = dates.order_shown_by(text for _, text in doubtful)
-    if doubtful and not order:
-        line, text = doubtful[0]
+    ambiguous = [(line, text) for line, text in texts if dates.needs_order(text)]
+    order = dates.order_shown_by(text for _, text in ambiguous)
+    if ambiguous and not order:
+        line, text = ambiguous[0]
         raise Unreadable(
             f"Line {line}: {text[:60]!r} may start with the day or with the month. "
             "Give --dates day-first or --dates month-first."

@@ -53,7 +53,7 @@ class Import:
     def _save(self, entries: list[tuple[Entry, int | None]]) -> Merge:
         if self._dry_run:
             return Merge(self._layout, entries)
-        with suppress(IntegrityError):  # Somebody took one of the codes just now: look again.
+        with suppress(IntegrityError):  # A concurrent create took one of the codes: retry once.
             return self._write(entries)
         return self._write(entries)
 

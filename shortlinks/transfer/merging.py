@@ -1,4 +1,4 @@
-"""Laying a batch of a file's links over the table."""
+"""Merges a batch of imported links into the table."""
 
 from backends import bulk
 from moderation.models import Change
@@ -19,7 +19,7 @@ UPDATED = [
 
 
 class Merge:
-    """Works out what would change. Each entry comes with its account's id."""
+    """Works out the changes, which `write` saves. Each row comes with its account's id."""
 
     def __init__(
         self, layout: Layout, entries: list[tuple[Entry, int | None]], *, lock: bool = False
@@ -95,7 +95,7 @@ class Merge:
             link.idle_since = None
         for name in entry.history.keys() & {"clicks", "bot_clicks"}:
             imported = entry.history[name]
-            if self._layout.is_ours:  # Its totals include what this very service has counted.
+            if self._layout.is_ours:  # Our own export's totals include the clicks counted here.
                 before = getattr(link, f"imported_{name}")
                 imported = before + max(0, imported - getattr(link, name))
             setattr(link, f"imported_{name}", imported)

@@ -24,5 +24,5 @@ class Command(ServiceCommand):
                 raise CommandError(f"There is no account called {name!r}.")
             links = links.filter(account__name=name)
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as it is a file.
+            sys.stdout.reconfigure(encoding="utf-8")  # An export is UTF-8 in every locale.
         exporting.write(links, cast("TextIO", self.stdout))
