@@ -1,1 +1,1 @@
-"""What staff decide: accounts, keys, domain rules, takedowns, reports and the audit trail."""
+"""Accounts, keys, domain rules, takedowns, reports and the audit trail."""

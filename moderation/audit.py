@@ -27,14 +27,17 @@ def staff_member(request: HttpRequest) -> Actor:
 def shell_user() -> Actor:
     try:
         return Actor(pwd.getpwuid(os.getuid()).pw_name, Via.COMMAND)
-    except KeyError:  # Containers often run under a number without a name.
+    except KeyError:  # Containers often run as a uid that has no user name.
         return Actor(f"uid {os.getuid()}", Via.COMMAND)
 
 
 def record(
     actor: Actor, action: Action, subject: Target | str, note: str = "", *, kind: str = ""
 ) -> None:
-    """Call it in the transaction that acts. An erasure finds only addresses given as targets."""
+    """Add an entry. Call it in the transaction that makes the change.
+
+    Pass an address as a `Target`, or an erasure will not find it.
+    """
     if isinstance(subject, Target):
         about = _hashes(subject) | {"subject": subject.value}
     else:
@@ -43,14 +46,14 @@ def record(
 
 
 def record_erasure(actor: Actor, target: Target, note: str = "") -> None:
-    """Leaves only hashes of the target, here and in every earlier entry."""
+    """Record an erasure, and reduce the target to hashes in this and every earlier entry."""
     _append(actor, Action.ERASE, note, **_hashes(target))
     for entry_id in naming(target):
         AuditEntry.objects.filter(id=entry_id).update(subject="", note="")
 
 
 def naming(target: Target) -> list[int]:
-    """The entries that spell out an address within the target."""
+    """The ids of the entries whose subject is an address that the target covers."""
     rows = of_site(target.domain).exclude(subject="").values_list("id", "reach", "subject")
     return [pk for pk, reach, value in rows.iterator() if target.includes(Target(reach, value))]
 

@@ -13,6 +13,8 @@ from moderation.models import Reach, Takedown
 
 
 class Block(NamedTuple):
+    """A takedown, as the blocklist holds it."""
+
     takedown_id: int
     reach: str
     target: str
@@ -22,25 +24,27 @@ class Block(NamedTuple):
 class Blocklist:
     def __init__(self, blocks: Iterable[Block]) -> None:
         self._hosts: defaultdict[str, list[Block]] = defaultdict(list)
-        self._spots: defaultdict[str, list[Block]] = defaultdict(list)
+        self._urls: defaultdict[str, list[Block]] = defaultdict(list)
         self._prefixes: defaultdict[str, list[tuple[str, Block]]] = defaultdict(list)
         self.domains: set[str] = set()  # Registrable domains with anything taken down.
-        self._named_hosts: set[str] = set()
-        self._concerns = functools.lru_cache(4096)(self._may_concern)  # Nearly always: no.
+        self._affected_hosts: set[str] = set()
+        self._may_match_cached = functools.lru_cache(4096)(self._may_match)  # Nearly always False.
         for block in blocks:
             self._add(block)
 
     def find(self, spots: Collection[str]) -> Block | None:
+        """The first takedown that covers any of these match keys."""
         if self.domains:
             for spot in spots:
-                if self._concerns(spot.partition("/")[0]):
+                if self._may_match_cached(spot.partition("/")[0]):
                     return next(self.matches(spots), None)
         return None
 
     def matches(self, spots: Iterable[str]) -> Iterator[Block]:
+        """Every takedown that covers any of these match keys."""
         for spot in spots:
             host = host_in(spot)
-            yield from self._spots.get(spot, ())
+            yield from self._urls.get(spot, ())
             for prefix, block in self._prefixes.get(host, ()):
                 if spot.startswith(prefix):
                     yield block
@@ -49,11 +53,12 @@ class Blocklist:
 
     @functools.cached_property
     def exclusions(self) -> Exclusions:
+        """The blocklist as hashes, for isolated workers."""
         prefixes = [prefix for found in self._prefixes.values() for prefix, _ in found]
-        return Exclusions.of(self._hosts, self._spots, prefixes)
+        return Exclusions.of(self._hosts, self._urls, prefixes)
 
-    def _may_concern(self, authority: str) -> bool:
-        return not self._named_hosts.isdisjoint(urls.host_and_parents(host_in(authority)))
+    def _may_match(self, authority: str) -> bool:
+        return not self._affected_hosts.isdisjoint(urls.host_and_parents(host_in(authority)))
 
     def _add(self, block: Block) -> None:
         if block.reach == Reach.DOMAIN:
@@ -63,13 +68,13 @@ class Blocklist:
             spot = spot_of(block.target)
             host = host_in(spot)
             if block.reach == Reach.URL:
-                self._spots[spot].append(block)
+                self._urls[spot].append(block)
             elif block.target.endswith("/") and not spot.endswith("/"):  # Slashes are merged.
-                self._spots[spot].append(block)
+                self._urls[spot].append(block)
                 self._prefixes[host] += [(f"{spot}/", block), (f"{spot}?", block)]
             else:
                 self._prefixes[host].append((spot, block))
-        self._named_hosts.add(host)
+        self._affected_hosts.add(host)
         self.domains.add(urls.domain_of(host))
 
 

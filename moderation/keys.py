@@ -20,7 +20,7 @@ DEFAULT_SCOPES = (Scope.PREVIEW, Scope.LINKS)
 
 @dataclass(frozen=True)
 class Caller:
-    """Who is asking. `account` is shared between threads, so read it and never change it."""
+    """An authenticated API client. `account` is shared between threads, so never modify it."""
 
     account: Account
     key_start: str
@@ -33,7 +33,7 @@ class Caller:
 
 
 def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES) -> str:
-    """Returns the key itself, which cannot be had again."""
+    """Create a key and return its text, which cannot be retrieved later."""
     key = PREFIX + secrets.token_hex(24)
     ApiKey.objects.create(
         account=account,
@@ -46,7 +46,7 @@ def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES) -> str:
 
 @transaction.atomic
 def issue(account: Account, scopes: Iterable[str], actor: audit.Actor) -> str:
-    """`create`, on the record."""
+    """Create a key, and record that in the audit trail."""
     scopes = sorted(set(scopes))
     key = create(account, scopes)
     terms = f"Scopes: {', '.join(scopes)}. Fetches a minute: {account.fetches_per_minute}."
@@ -69,11 +69,12 @@ def presented(authorization: str, api_key: str) -> str:
 
 
 def known_caller(key: str) -> Caller | None:
-    """Without the database, and so possibly blind to a key made in the last second."""
+    """Look a key up in the mirror alone, which may lack a key created in the last second."""
     return _mirror.get().get(digest(key))
 
 
 def find_caller(key: str) -> Caller | None:
+    """Look a key up in the mirror, and then in the database."""
     if caller := known_caller(key):
         return caller
     row = _valid_keys().filter(digest=digest(key)).first() if key.startswith(PREFIX) else None

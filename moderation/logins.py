@@ -1,7 +1,7 @@
 """Throttled sign-ins that a stranger cannot use to lock somebody out.
 
 Failures count by address, by name, and by both. A browser that has signed in under a name before
-holds a signed cookie, and counts only against an allowance of its own.
+holds a signed cookie, and counts only against its own rate limit.
 """
 
 import ipaddress
@@ -28,12 +28,13 @@ SPAN_SECONDS = 300
 
 @never_cache
 def login(request: HttpRequest) -> HttpResponse:
-    """Stands in front of the admin's own view."""
+    """The admin's sign-in view, with rate limits on failed attempts."""
     if request.method != "POST":
         return admin.site.login(request)
-    name = _name(request.POST.get("username", ""))
+    name = _username_digest(request.POST.get("username", ""))
     limits, attempt = _limits(request, name), new_token()
-    if seconds := current.counters().take(limits, attempt):  # First, so that a burst is counted.
+    # Count the attempt before checking the password, so that concurrent guesses are limited too.
+    if seconds := current.counters().take(limits, attempt):
         return _refusal(request, math.ceil(seconds))
     response = admin.site.login(request)
     if response.status_code == 302:
@@ -43,7 +44,7 @@ def login(request: HttpRequest) -> HttpResponse:
 
 
 def client_network(request: HttpRequest) -> str:
-    """Only the entries of X-Forwarded-For that our own proxies added are believed."""
+    """The client's address or IPv6 /64. In X-Forwarded-For, only our own proxies are trusted."""
     hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META["REMOTE_ADDR"]]
     hops = [hop.strip() for hop in hops if hop.strip()]
     client = hops[-min(settings.LINKCARD_PROXY_HOPS + 1, len(hops))]
@@ -55,7 +56,7 @@ def client_network(request: HttpRequest) -> str:
     return client
 
 
-def _name(typed: str) -> str:
+def _username_digest(typed: str) -> str:
     return digest(unicodedata.normalize("NFKC", typed.strip()))
 
 

@@ -1,4 +1,4 @@
-"""How many fetches a caller may start. Cached cards cost nothing."""
+"""Rate limits on the fetches that a caller starts. Cached cards do not count."""
 
 import math
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ def fetch_limits(account: Account, end_user: str = "") -> list[Limit]:
 
 
 def charge(limits: Sequence[Limit], use: str, message: str = "") -> None:
-    """Raises `RateLimited`."""
+    """Count one use against the limits. Raises `RateLimited` if one of them is reached."""
     if limits and (seconds := current.counters().take(limits, use)):
         raise RateLimited(message or "Too many fetches were started in the last minute.", seconds)
 

@@ -1,4 +1,4 @@
-"""Users' reports, from the client that passes them on to the decision that closes them."""
+"""Filing users' reports, and closing them by a takedown or a dismissal."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ PER_MINUTE_AND_USER = 10
 
 
 def file(link: Target, reason: str, account: Account, end_user: str = "") -> Report:
-    """Raises `RateLimited`, so that nobody can bury the queue."""
+    """Store a report. Raises `RateLimited`, so that nobody can flood the queue."""
     limits = [Limit(f"reports:{account.pk}", PER_MINUTE)]
     if end_user := end_user.strip():
         limits.append(Limit(f"reports:{account.pk}:{digest(end_user)}", PER_MINUTE_AND_USER))
@@ -37,7 +37,7 @@ def waiting() -> QuerySet[Report]:
 
 
 def uphold(target: Target) -> None:
-    """Close the reports that a takedown of the target answers."""
+    """Close the open reports on links that a takedown of the target covers."""
     covered = targets.matcher([target])
     rows = waiting().filter(domain=target.domain).values_list("id", "url")
     answered = [pk for pk, url in rows if covered.find(spots_of(url))]
@@ -46,7 +46,7 @@ def uphold(target: Target) -> None:
 
 @transaction.atomic
 def dismiss(reports: Iterable[Report], actor: audit.Actor) -> int:
-    """Returns how many of them were still waiting."""
+    """Dismiss the reports. Returns how many of them were still open."""
     dismissed = 0
     for report in reports:
         if waiting().filter(id=report.id).update(state=Report.State.DISMISSED):

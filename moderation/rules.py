@@ -1,4 +1,4 @@
-"""What the domain rules and the settings add up to for one host."""
+"""Combines the settings and the domain rules into the fetch policy for a host."""
 
 from dataclasses import dataclass, fields, replace
 from datetime import timedelta
@@ -36,7 +36,7 @@ def policy_for(host: str) -> Policy:
         settings.LINKCARD_USER_AGENT, settings.LINKCARD_OBEY_ROBOTS, settings.LINKCARD_HEADLESS
     )
     by_host = _mirror.get().by_host
-    for name in reversed(urls.host_and_parents(host)):  # The narrowest rule has the last word.
+    for name in reversed(urls.host_and_parents(host)):  # The most specific rule wins.
         if rule := by_host.get(name):
             chosen = {field.name: getattr(rule, field.name) for field in fields(Policy)}
             policy = replace(policy, **{k: v for k, v in chosen.items() if v not in (None, "")})

@@ -26,7 +26,7 @@ ALLOWED = {
 
 
 def ensure(using: str = "default", **kwargs: Any) -> None:
-    """After each migration. It only adds, so what an operator has granted stays."""
+    """Create the group after each migration. It only adds permissions, so an operator's stay."""
     if Group._meta.db_table not in connections[using].introspection.table_names():
         return
     wanted = Q()
@@ -34,7 +34,7 @@ def ensure(using: str = "default", **kwargs: Any) -> None:
         app, _, model = place.partition(".")
         wanted |= Q(content_type__app_label=app, codename__in=[f"{v}_{model}" for v in verbs])
     for app in {place.partition(".")[0] for place in ALLOWED}:
-        # Django makes them after migrating too, but for some apps only after this runs.
+        # Django creates permissions on post_migrate too, but for some apps only after this runs.
         create_permissions(installed.get_app_config(app), verbosity=0, using=using)
     group, _ = Group.objects.using(using).get_or_create(name=NAME)
     group.permissions.add(*Permission.objects.using(using).filter(wanted))

@@ -1,4 +1,4 @@
-"""Deleting what staff are done with, a bounded batch at a time."""
+"""Deletes expired sessions, old closed reports and old restored takedowns, in batches."""
 
 from datetime import timedelta
 from typing import Any
@@ -11,11 +11,11 @@ from django.utils import timezone
 from backends.batches import delete_some
 from moderation.models import Report, Takedown
 
-BATCH = 100  # Small, because each takedown that goes is announced to every process.
+BATCH = 100  # Small, because each deleted takedown is announced to every process.
 
 
 def sweep(batch: int = BATCH) -> int:
-    """Returns how many rows went."""
+    """Delete one batch of each kind. Returns the number of rows deleted."""
     return sum(delete_some(rows, batch) for rows in _outdated())
 
 

@@ -18,7 +18,7 @@ class InvalidNote(ValueError):
 
 @transaction.atomic
 def take_down(target: Target, note: str, actor: audit.Actor, category: str = "") -> Takedown:
-    """Repeating it gives the same takedown, whose category a repeat may correct."""
+    """Take the target down. A repeat returns the same takedown, and may correct its category."""
     note = checked_note(note)
     FeedLock.hold()
     takedown = in_force(target).first() or Takedown(
@@ -37,7 +37,7 @@ def take_down(target: Target, note: str, actor: audit.Actor, category: str = "")
 
 @transaction.atomic
 def restore(takedown: Takedown, actor: audit.Actor, note: str = "") -> bool:
-    """False if it had been restored already."""
+    """End a takedown. Returns False if it had been restored already."""
     FeedLock.hold()
     takedown.refresh_from_db()
     if takedown.restored_at:
@@ -56,6 +56,7 @@ def in_force(target: Target) -> QuerySet[Takedown]:
 
 
 def covering(spots: Iterable[str]) -> QuerySet[Takedown]:
+    """The takedowns in force that cover any of these match keys."""
     ids = {block.takedown_id for block in blocklist.current().matches(spots)}
     return Takedown.objects.filter(id__in=ids, restored_at=None).order_by("id")
 

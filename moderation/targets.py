@@ -1,4 +1,4 @@
-"""What staff aim at (a link, a prefix or a site), from the text that they type or paste."""
+"""Parses the target of a staff action (a link, a prefix or a site) from typed or pasted text."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -47,6 +47,7 @@ class Target(NamedTuple):
 
     @property
     def spot(self) -> str:
+        """The target's match key."""
         return f"{self.value}/" if self.reach == Reach.DOMAIN else spot_of(self.value)
 
     @property
@@ -61,12 +62,13 @@ class Target(NamedTuple):
         return matcher([self]).find(spots) is not None
 
     def includes(self, other: "Target") -> bool:
+        """Whether this target covers everything that `other` does."""
         widths = Reach.values
         return widths.index(other.reach) <= widths.index(self.reach) and self.covers([other.spot])
 
 
 def register_translator(translator: Translator) -> None:
-    """`translator` gives the outside address that one of our own stands for, or None."""
+    """Add a function that maps one of our own URLs to the outside URL behind it, or to None."""
     _translators.append(translator)
 
 
@@ -89,7 +91,7 @@ def guess(text: str) -> Target:
 
 
 def of_link(address: str) -> Target:
-    """For an address that has been parsed before."""
+    """The target for one link, whose address has been validated already."""
     return Target(Reach.URL.value, links.link_to(address).url)
 
 
@@ -107,6 +109,7 @@ def parse_host(text: str) -> str:
 
 
 def tidy(text: str) -> str:
+    """Remove the quotes or brackets around a pasted address, and undo defanging."""
     text = text.strip()
     if wrapped := _WRAPPED.fullmatch(text):
         text = next(filter(None, wrapped.groups())).strip()
@@ -115,12 +118,12 @@ def tidy(text: str) -> str:
 
 
 def matcher(targets: Iterable[Target]) -> Blocklist:
-    """Matches exactly what takedowns of these targets would."""
+    """A blocklist that matches exactly what takedowns of these targets would."""
     return Blocklist(Block(0, target.reach, target.value, "") for target in targets)
 
 
 def mentioning(targets: Iterable[Target], *fields: str) -> Q:
-    """Narrows a scan to the rows that `matcher` could match."""
+    """A rough SQL filter by host, which narrows a scan to the rows that `matcher` could match."""
     hosts = {target.host for target in targets}
     return Q(
         *((f"{field}__icontains", host) for host in hosts for field in fields), _connector="OR"
@@ -129,7 +132,7 @@ def mentioning(targets: Iterable[Target], *fields: str) -> Q:
 
 def _site(text: str) -> str:
     host = parse_host(text)
-    is_link = "/" in text  # Who pastes a link of www.example.org means example.org.
+    is_link = "/" in text  # A pasted link on www.example.org stands for all of example.org.
     if is_link and host == f"www.{urls.domain_of(host)}":
         host = urls.domain_of(host)
     if urls.is_public_suffix(host):

@@ -1,4 +1,4 @@
-"""The admin of what staff decide, and the base that every other admin builds on."""
+"""The moderation admin, and the base classes of every other admin."""
 
 from django.contrib import admin
 

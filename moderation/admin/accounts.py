@@ -64,7 +64,7 @@ class KeyAdmin(StaffAdmin[ApiKey]):
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        """The key is in this answer alone: in no cookie, session or log."""
+        """Create a key and show it in this response alone: in no cookie, session or log."""
         if request.method == "POST" and self.has_add_permission(request):
             form = self.get_form(request)(request.POST)
             if form.is_valid():

@@ -1,4 +1,4 @@
-"""The base of every model's admin: lists that stay quick, and changes that are on the record."""
+"""The base of every model's admin: lists that stay fast on large tables, and audited changes."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -33,7 +33,7 @@ else:
 
 
 def count_some(queryset: QuerySet[Any]) -> int:
-    """Stops at one more than `MAX_COUNT`."""
+    """Count the rows, stopping at one more than `MAX_COUNT`."""
     return queryset.order_by().values("pk")[: MAX_COUNT + 1].count()
 
 
@@ -57,7 +57,7 @@ class CappedPaginator(Paginator):  # type: ignore[type-arg]
 
 class QuickChangeList(ChangeList):
     def get_ordering(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
-        """Django hides the links of other columns, but would still sort by them."""
+        """Ignore sorting by columns outside `sortable_by`. Django only hides their links."""
         sortable = self.sortable_by or ()
         allowed = {str(n) for n, name in enumerate(self.list_display) if name in sortable}
         if not set(str(self.params.get(ORDER_VAR, "")).replace("-", "").split(".")) <= allowed:
@@ -66,7 +66,7 @@ class QuickChangeList(ChangeList):
 
 
 class StaffAdmin(ModelAdmin[M]):
-    """Name in `ordering`, `sortable_by`, `list_filter` and `lookups` only what an index serves.
+    """Use only indexed fields in `ordering`, `sortable_by`, `list_filter` and `lookups`.
 
     Additions, changes and deletions go to the audit trail in place of Django's own log, which
     can be edited and which no erasure reaches.
@@ -112,7 +112,7 @@ class StaffAdmin(ModelAdmin[M]):
     def construct_change_message(
         self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
     ) -> Any:
-        """The new values, and not only the names of their fields."""
+        """List the new values of the changed fields, where Django lists only their names."""
         changed = [name for name in form.changed_data if "password" not in name]
         values = (f"{form[name].label}: {_shown(form.cleaned_data.get(name))}" for name in changed)
         return "; ".join(values) or ("Password" if form.changed_data else "")
@@ -134,7 +134,7 @@ class ReadOnlyAdmin(StaffAdmin[M]):
     """For rows that staff act on, but never edit in a form."""
 
     def search(self, queryset: QuerySet[M], text: str) -> QuerySet[M]:
-        """By an index, where Django's own search would scan. May raise `InvalidURL`."""
+        """Search by an index, because Django's own search scans. May raise `InvalidURL`."""
         raise NotImplementedError
 
     def get_search_results(

@@ -19,7 +19,7 @@ _SECONDS = {unit[0]: seconds for unit, seconds in UNITS.items()}
 
 
 class SpanField(forms.DurationField):
-    """Such as "90 minutes", "2h" or "1 day 6 hours". A bare number could mean anything."""
+    """A duration such as "90 minutes", "2h" or "1 day 6 hours". A bare number is refused."""
 
     default_error_messages = {"invalid": "Give a time with its unit, such as 30 minutes or 2 days."}
 

@@ -1,4 +1,4 @@
-"""Small parts of the admin pages that are no model's list or form."""
+"""Helpers for admin pages: permissions, rendering, links and formatting."""
 
 from datetime import datetime
 from typing import Any
@@ -31,12 +31,13 @@ def render(
 
 
 def address(name: str, *args: object, **query: str) -> str:
+    """The URL of an admin page, by its name."""
     path = reverse(f"admin:{name}", args=args)
     return f"{path}?{urlencode(query)}" if query else path
 
 
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponse:
-    """To the page that the form names as `next`, if it is ours."""
+    """Redirect to the form's `next` page if it is on this site, else to `otherwise`."""
     onward = request.POST.get("next", "")
     is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
     return redirect(onward if is_ours else otherwise)
@@ -62,4 +63,5 @@ def ago(moment: datetime) -> SafeString:
 
 
 def brief(text: object, characters: int = 90) -> str:
+    """Truncate text for a list."""
     return Truncator(str(text)[: characters * 4]).chars(characters)

@@ -58,7 +58,7 @@ class TakedownForm(forms.Form):
 
 
 def ask_to_take_down(request: HttpRequest, addresses: Iterable[str]) -> HttpResponse:
-    """For an action of a list, to which the form then returns."""
+    """Show the takedown form for a list's action. The form returns to that list."""
     initial = {"addresses": "\n".join(dict.fromkeys(addresses)), "next": request.get_full_path()}
     return _form_page(request, TakedownForm(initial=initial))
 
@@ -109,7 +109,7 @@ class TakedownAdmin(ReadOnlyAdmin[Takedown]):
         return [path("<int:pk>/restore/", view, name="moderation_restore"), *super().get_urls()]
 
     def search(self, queryset: QuerySet[Takedown], text: str) -> QuerySet[Takedown]:
-        """Every process holds this table, so it is small enough to search through."""
+        """Scan the table, which is small enough for every process to mirror."""
         wanted = Q(target__icontains=text)
         with suppress(InvalidURL):
             link = targets.parse(Reach.URL, text)

@@ -1,4 +1,4 @@
-"""The base of every API view."""
+"""The base of every API view: JSON only, and an API key with the view's scope."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, cast
@@ -45,12 +45,12 @@ class KeyedView(APIView):
         return self.scope
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # JSON is all there is.
+        return super().perform_content_negotiation(request, force=True)  # Always answer in JSON.
 
     def respond_after(
         self, watches: Sequence[Watch[Any]], seconds: float, respond: Callable[[], Response]
     ) -> HttpResponseBase:
-        """Wait without holding a thread, then answer with `respond`."""
+        """Long poll: wait without holding a thread, then answer with `respond`."""
 
         def finish(request: HttpRequest) -> HttpResponseBase:
             try:

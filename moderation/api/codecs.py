@@ -1,4 +1,4 @@
-"""JSON in and out."""
+"""DRF's JSON renderer and parser, on msgspec."""
 
 from collections.abc import Mapping
 from typing import IO, Any
@@ -8,11 +8,11 @@ from rest_framework import exceptions, parsers, renderers
 
 
 def _plain_text(value: object) -> str:
-    return str(value)[:]  # msgspec takes no subclass, and str() leaves a SafeString as it is.
+    return str(value)[:]  # msgspec rejects str subclasses, and str() keeps a SafeString one.
 
 
 class JSONRenderer(renderers.JSONRenderer):
-    """Gives the same bytes as the ASGI front, and takes msgspec's structs as they are."""
+    """Renders the same bytes as the fast path, and encodes msgspec structs directly."""
 
     def render(
         self,
@@ -24,7 +24,7 @@ class JSONRenderer(renderers.JSONRenderer):
 
 
 class JSONParser(parsers.JSONParser):
-    """Refuses lone surrogates, NaN and bottomless nesting, which the standard parser lets by."""
+    """Rejects lone surrogates, NaN and excessive nesting, which DRF's parser does not catch."""
 
     def parse(
         self,

@@ -1,4 +1,4 @@
-"""Bodies for the OpenAPI description. A test holds them to their serializers."""
+"""Example bodies for the OpenAPI description. A test checks them against their serializers."""
 
 from drf_spectacular.utils import OpenApiExample
 

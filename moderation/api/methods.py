@@ -12,7 +12,7 @@ View = Callable[..., HttpResponseBase]
 
 
 def read_only(view: View) -> View:
-    """`require_safe` with the API's 405. The CSRF check would answer first, and in HTML."""
+    """`require_safe` with the API's 405. CSRF-exempt, or that check would answer first, in HTML."""
 
     @csrf_exempt
     @functools.wraps(view)

@@ -7,7 +7,7 @@ from moderation.api.problems import Problem, problem_of
 
 
 class ProblemMiddleware(MiddlewareMixin):
-    """Gives plain Django views the API's answer to a `Problem` or an outage."""
+    """Turns a `Problem` or an outage in a plain Django view into the API's problem JSON."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
         is_ours = isinstance(error, (Problem, *database.OUTAGE_ERRORS))

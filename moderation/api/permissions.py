@@ -1,4 +1,4 @@
-"""Who is calling, and whether their key may."""
+"""API key authentication, and the check of the key's scope."""
 
 from typing import Any
 

@@ -54,7 +54,7 @@ class Problem(Exception):
 
 
 def problem_of(error: Exception) -> Problem | None:
-    """None for a fault of our own."""
+    """The error response for an exception. None for an unexpected one, which is a bug."""
     match error:
         case Problem():
             return error
@@ -85,20 +85,20 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
 
 
 def _from_rest_framework(error: exceptions.APIException) -> Problem:
-    complaints = list(_complaints(error.detail))
-    detail = " ".join(f"{path}: {text}" if path else text for path, text in complaints[:10])
-    is_url = any(getattr(text, "code", "") == "invalid_url" for _, text in complaints)
+    errors = list(_flatten_errors(error.detail))
+    detail = " ".join(f"{path}: {text}" if path else text for path, text in errors[:10])
+    is_url = any(getattr(text, "code", "") == "invalid_url" for _, text in errors)
     headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}
     return Problem(error.status_code, detail, "invalid_url" if is_url else "", headers)
 
 
-def _complaints(detail: Any, path: str = "") -> Iterator[tuple[str, str]]:
+def _flatten_errors(detail: Any, path: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(detail, dict):
         for name, inner in detail.items():
             step = "" if name == "non_field_errors" else str(name)
-            yield from _complaints(inner, ".".join(filter(None, (path, step))))
+            yield from _flatten_errors(inner, ".".join(filter(None, (path, step))))
     elif isinstance(detail, list):
         for inner in detail:
-            yield from _complaints(inner, path)
+            yield from _flatten_errors(inner, path)
     else:
         yield path, detail

@@ -28,7 +28,7 @@ MEANINGS = {
     503: "A part of the service is down or busy.",
 }
 OWN_CODES = {409: "code_taken", 410: "gone", 422: "idempotency_key_reused", 501: "not_implemented"}
-NO_BODY = "No response body"  # What the generator says when it is told nothing.
+NO_BODY = "No response body"  # drf-spectacular's default description.
 RETRY_AFTER = {
     "description": "Seconds until it is worth asking again.",
     "schema": {"type": "integer"},
@@ -51,7 +51,7 @@ class ProblemSerializer(serializers.Serializer[Any]):
 
 
 class AutoSchema(openapi.AutoSchema):
-    """Gives each route the errors that its key, its path and its body make possible."""
+    """Adds to each route the errors that its API key, path parameters and body can cause."""
 
     error_serializer: type[serializers.Serializer[Any]] = ProblemSerializer
     error_media_type = CONTENT_TYPE

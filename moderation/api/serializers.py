@@ -1,4 +1,4 @@
-"""What the moderation routes accept and give."""
+"""The requests and responses of the moderation routes."""
 
 import re
 from contextlib import suppress
@@ -68,13 +68,13 @@ class FeedQuery(serializers.Serializer[Any]):
     limit = serializers.IntegerField(min_value=1, max_value=MAX_PAGE, default=200)
 
     def validate_since(self, since: str) -> int:
-        """Gives the id of the last event that is not wanted."""
+        """Convert a cursor or a time to the id of the last event to skip."""
         is_cursor = re.fullmatch("[0-9]{0,9}", since)
         return int(since or 0) if is_cursor else _last_event_before(_moment(since))
 
 
 class TakedownEventSerializer(serializers.ModelSerializer[TakedownEvent]):
-    id = serializers.IntegerField(source="takedown_id", help_text="The takedown's.")
+    id = serializers.IntegerField(source="takedown_id", help_text="The takedown's id.")
     reach = serializers.ChoiceField(Reach.choices, source="takedown.reach")
     target = serializers.CharField(source="takedown.target")
     category = serializers.ChoiceField(Category.choices, source="takedown.category")

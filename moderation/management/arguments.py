@@ -2,7 +2,7 @@ from argparse import ArgumentTypeError
 
 
 def text(argument: str) -> str:
-    """Python passes on bytes that it cannot decode as surrogates, which no database takes."""
+    """A text argument. Rejects undecodable bytes, which arrive as surrogates no database takes."""
     try:
         argument.encode()
     except UnicodeEncodeError:

@@ -7,16 +7,17 @@ from django.utils import timezone
 
 from moderation.models.takedowns import Takedown
 
-# Until every process knows of a takedown, a CDN could fill itself again from one that does not.
+# Longest time for a takedown to reach every process. A CDN purged sooner could cache it again.
 SPREAD = timedelta(seconds=2)
 
 
 def once_spread() -> datetime:
+    """The time by which a change made now has reached every process."""
     return timezone.now() + SPREAD
 
 
 class Purge(models.Model):
-    """What a CDN has yet to be told to drop: the images of a takedown, or these paths."""
+    """A pending CDN purge, of a takedown's images or of the given paths."""
 
     takedown = models.ForeignKey(Takedown, null=True, on_delete=models.CASCADE)
     paths = models.JSONField(default=list)
@@ -28,6 +29,6 @@ class Purge(models.Model):
 
     @staticmethod
     def request(*, takedown: Takedown | None = None, paths: Sequence[str] = ()) -> None:
-        """Call it in the transaction that makes the change, so that no purge is lost."""
+        """Queue a purge. Call it in the transaction that makes the change, so none is lost."""
         if (settings.LINKCARD_PURGE_HOOK or settings.LINKCARD_PURGE_URL) and (takedown or paths):
             Purge.objects.create(takedown=takedown, paths=list(paths))

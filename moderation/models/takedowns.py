@@ -18,7 +18,7 @@ class Category(models.TextChoices):  # Values are public: add, never rename.
 
 
 class Takedown(Mirrored):
-    """It changes no card. Every read and fetch is checked against it, so nothing can outlive it."""
+    """Blocks a link, a prefix or a site. It changes no card: every read and fetch checks it."""
 
     topic = "takedowns"
 
@@ -50,14 +50,14 @@ class TakedownEvent(models.Model):
 
 
 class FeedLock(models.Model):
-    """One row, held by whoever writes an event, so that events commit in the order of their ids."""
+    """One row, locked by whoever writes an event, so that events commit in id order."""
 
     def __str__(self) -> str:
         return "The takedown feed's lock"
 
     @classmethod
     def hold(cls) -> None:
-        """Until the transaction ends."""
+        """Take the lock until the transaction ends."""
         cls.objects.select_for_update().get_or_create(pk=1)
 
 

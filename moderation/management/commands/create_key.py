@@ -12,7 +12,7 @@ from moderation.models import Account, Scope
 
 
 class Command(ServiceCommand):
-    help = "Print a new API key for an account, which is made if it is new."
+    help = "Print a new API key for an account. The account is created if it does not exist."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("account", type=arguments.text)
@@ -26,7 +26,7 @@ class Command(ServiceCommand):
             "--fetches-per-minute",
             type=int,
             metavar="N",
-            help="the account's limit; 0 means none (default: 600, or what it has)",
+            help="the account's limit; 0 means none (default: 600, or its current limit)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
