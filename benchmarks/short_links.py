@@ -111,7 +111,7 @@ class Scenarios:
         return self.home.sql("SELECT coalesce(sum(clicks), 0) FROM shortlinks_total")[0][0]
 
     def cpu_seconds(self):
-        """By part, so that one which was killed and started again does not count backwards."""
+        """CPU time per part, kept apart so that a restarted part cannot lower the total."""
         return Counter({name: usage.family_seconds(part) for name, part in self.home.parts.items()})
 
     def add(self, name, result, *notes):

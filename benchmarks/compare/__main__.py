@@ -55,7 +55,7 @@ def _prepare_process():
         sys.exit("This network has a way out. Run scripts/benchmark, which makes a sealed one.")
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that all is stopped with us.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as on Ctrl-C.
     sys.stdout.reconfigure(line_buffering=True)
     gc.disable()  # The generator's pauses would count as the service's latency.
 

@@ -1,4 +1,4 @@
-"""What the rows share. Each part starts when a row first needs it."""
+"""The services and data that the benchmark's rows share. Each starts when first needed."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -44,14 +44,14 @@ class Bench(ExitStack):
 
     @cached_property
     def model(self):
-        """An illustrated article whose card we have made, and which seeded cards copy."""
+        """An illustrated article with a fetched card, which the seeded cards are copies of."""
         article = next(sites.new_articles(self.site, photo_share=1))
         self.fetch(self.linkcard, [article])
         return article
 
     @cached_property
     def cached_cards(self):
-        """Questions about `spread` seeded cards, which are in the table and in Redis."""
+        """Requests for `spread` seeded cards, which are in the table and in Redis."""
         self.seed_cards(self.model.url, 0, self.spread)
         self.linkcard.call("cache_cards", self.spread)
         return self.questions_about_seeds(range(self.spread))
@@ -64,7 +64,7 @@ class Bench(ExitStack):
         return [seeds.code_of(number) for number in range(self.spread)]
 
     def seed_cards(self, model_url, start, stop):
-        """On two cores, and in steps that stay well within the time that a command has."""
+        """Seed in two threads, in steps small enough to stay within a command's timeout."""
         service, step = self.linkcard, min((stop - start + 1) // 2, SEEDED_AT_ONCE)
 
         def copy(first):
@@ -79,7 +79,7 @@ class Bench(ExitStack):
         return [self.linkcard.question(seeds.Seed(seeds.url_of(each), title)) for each in numbers]
 
     def fetch(self, service, articles):
-        """Has the service make these cards, and gives the questions that ask for them again."""
+        """Have the service fetch these cards, and return requests that ask for them again."""
         questions = list(map(service.question, articles))
         load.closed(service.endpoint, questions, at_once=8).checked()
         return questions

@@ -1,4 +1,4 @@
-"""What a load costs a service."""
+"""Measures the CPU that a service uses under a load."""
 
 from benchmarks.compare.load import Outcome
 
@@ -22,7 +22,7 @@ class Cost:
 
 
 def measure(service, run):
-    """All CPU that the service uses while `run()` loads it. Idle work is not taken off."""
+    """All CPU that the service uses while `run()` loads it. Idle CPU is not subtracted."""
     with service.observed():
         before = service.cpu_seconds()
         outcome = run()

@@ -38,7 +38,7 @@ def take_down_some():
 
 
 def copy_card(model_url, start, stop):
-    """Copies a card's row, its image's record and its naming to the seeded addresses."""
+    """Copies a card's row, its image's row and its reference to the seeded addresses."""
     key = links.parse_link(model_url).key
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL session_replication_role = replica")  # No foreign key checks.
@@ -46,7 +46,7 @@ def copy_card(model_url, start, stop):
             "CREATE TEMPORARY TABLE seed (key text, url text, domain text) ON COMMIT DROP"
         )
         with cursor.copy("COPY seed FROM STDIN") as rows:
-            for row in sorted(map(_seed_row, range(start, stop))):  # Kinder to the indexes.
+            for row in sorted(map(_seed_row, range(start, stop))):  # Sorted inserts are faster.
                 rows.write_row(row)
         own = {"key": "seed.key", "url_key": "seed.key", "url": "seed.url", "address": "seed.url"}
         own |= {"domain": "seed.domain", "visited": "jsonb_build_array(seed.url)"}
@@ -137,7 +137,7 @@ def _multiply(cursor, model, own_values, column, value):
 
 
 def _settle(*models):
-    """Does now what PostgreSQL would otherwise do during a measurement."""
+    """Run the maintenance that PostgreSQL would otherwise start during a measurement."""
     with connection.cursor() as cursor:
         for model in models:
             cursor.execute(f"VACUUM ANALYZE {model._meta.db_table}")

@@ -1,4 +1,4 @@
-"""Loads in which every answer is checked. A question is a target and a test of its response."""
+"""Load generators that check every response. A question is a request target and its check."""
 
 import asyncio
 import itertools
@@ -36,14 +36,14 @@ class Outcome(NamedTuple):
         return self.operations / self.seconds
 
     def checked(self):
-        """For loads whose errors no figure shows."""
+        """Fail on any error. For loads whose errors are not reported in a figure."""
         if self.errors:
             raise RuntimeError(f"{self.errors} of {self.operations} answers were wrong.")
         return self
 
 
 def closed(endpoint, questions, *, at_once, seconds=math.inf):
-    """`at_once` clients, each asking again as soon as it has an answer."""
+    """A closed loop: `at_once` clients, each sending again as soon as it has a response."""
     questions = iter(questions)
 
     async def keep_asking(asker):
@@ -96,7 +96,7 @@ class _Asker:
         self.errors += bool(failure)
 
     async def _final_response(self, question):
-        """Like any client, asks again for a card that is still on its way."""
+        """Poll for a card that is still pending, as any client would."""
         for _ in range(MOST_TRIES):
             response = await self.connections.ask(question.target, question.json)
             if response.status != PENDING:

@@ -51,7 +51,7 @@ class Profiler:
             frames = stack.split(";")
             own[frames[-1]] += samples
             within.update(dict.fromkeys(frames, samples))
-        # Of a chain of callers that only pass everything on, the innermost says enough.
+        # Of frames with the same sample count, as in a chain of wrappers, keep the innermost.
         innermost = {samples: frame for frame, samples in within.items()}
         within = Counter({frame: samples for samples, frame in innermost.items()})
         print(f"  {stacks.total()} samples of {self._role}, in {path.relative_to(ROOT)}")
@@ -62,6 +62,6 @@ class Profiler:
 
     def _spy(self, pid, output):
         command = [*RECORD, "--rate=250", f"--pid={pid}", f"--output={output}"]
-        if self._role != "decoders":  # Among many threads, those without the lock mostly wait.
+        if self._role != "decoders":  # Among many threads, those without the GIL mostly wait.
             command.append("--gil")
         return subprocess.Popen(command, stdout=subprocess.DEVNULL)

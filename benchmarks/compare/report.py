@@ -77,7 +77,7 @@ def _target(target, unit):
 
 def _cost_cells(cost):
     by_role = cost["cpu_us_by_role"]
-    # Roles that only idled would bury the others.
+    # Omit idle roles, which would clutter the list.
     ours = {r: us for r, us in by_role.items() if r not in STORES and us >= cost["cpu_us"] / 100}
     return [
         *(number(cost[name]) for name in ("rate", "p50_ms", "p99_ms", "cpu_us")),

@@ -19,7 +19,7 @@ def own_seconds(pid):
 
 
 def family_seconds(process):
-    """With its descendants, living or ended."""
+    """CPU time of the process and its descendants, running or exited."""
     return sum(own_seconds(pid) + _ended_children_seconds(pid) for pid in process.family())
 
 

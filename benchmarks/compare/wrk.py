@@ -13,7 +13,7 @@ SCRIPT = Path(__file__).with_name("wrk.lua")
 
 
 def saturate(endpoint, questions, seconds):
-    """Asks in a random order, and repeats no question until all have been asked."""
+    """Send the requests in random order, repeating none until all have been sent."""
     questions = random.sample(questions, len(questions))
     command = [program("wrk"), "--threads=1", f"--connections={CONNECTIONS}", "--timeout=10s"]
     command += [f"--duration={seconds}s", f"--script={SCRIPT}"]

@@ -21,7 +21,7 @@ class Measured:
         self._rows = rows
 
     def cores(self, row, rate):
-        """By role, to do this row's work `rate` times a second."""
+        """The cores, by role, needed to do this row's work `rate` times a second."""
         by_role = self._row(row)["costs"]["Linkcard"]["cpu_us_by_role"]
         return Counter({role: spent * rate / 1e6 for role, spent in by_role.items()})
 
@@ -61,7 +61,7 @@ def provided(busy_cores, inputs):
 
 
 def processes(measured, inputs):
-    """Of previews, by role. Each runs Python on one core, so each core provided is a process."""
+    """Preview processes by role: one per core, because each runs Python on one core."""
     busy = preview_cores(measured, inputs)
     counts = {role: provided(busy[role], inputs) for role in OUR_ROLES}
     counts["beat"] = 1
@@ -71,7 +71,7 @@ def processes(measured, inputs):
 
 
 def gigabytes(measured, inputs):
-    """Every process at the peak that it reached with 370 fetches in flight."""
+    """Memory, with every process at the peak that it reached with 370 fetches in flight."""
     peaks = measured.fact("in-flight", "megabytes")
     each = {role: peaks[role] / WHILE_MEASURED[role] for role in WHILE_MEASURED}
     each["proxy"] = measured.fact("guarded", "proxy_megabytes")

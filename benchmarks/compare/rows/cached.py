@@ -1,4 +1,4 @@
-"""Cards that have been made before."""
+"""Requests for cards that are already cached."""
 
 import random
 from functools import partial
@@ -57,9 +57,9 @@ def at_rate(bench, endpoint, questions, rate, finish=lambda outcome: outcome):
 
 
 def beside_nginx(bench, endpoint, questions, finish=lambda outcome: outcome):
-    """Saturates each service with its questions, and nginx with our first one.
+    """Saturate each service with its requests, and nginx with Linkcard's first one.
 
-    Ours go to `endpoint`, and what `finish` then waits for counts towards our CPU.
+    Linkcard's go to `endpoint`, and work that `finish` waits for counts towards its CPU.
     """
     ours = bench.linkcard
     first = questions[ours][0]

@@ -1,4 +1,4 @@
-"""Everybody asks for one new link."""
+"""Many clients request the same new link at once."""
 
 import random
 from itertools import cycle, repeat

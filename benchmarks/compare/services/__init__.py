@@ -15,7 +15,7 @@ TOOLS = ROOT / ".tools"
 class Service:
     name: str
     endpoint: Endpoint
-    route: str  # Of a preview, up to its URL.
+    route: str  # A preview request's path and query, up to the link's URL.
     processes: dict  # By role.
 
     def shows(self, answer, article):
@@ -38,5 +38,5 @@ class Service:
         return {role: usage.megabytes(pids) for role, pids in self.pids().items()}
 
     def observed(self):
-        """Surrounds each measurement."""
+        """A context manager around each measurement."""
         return nullcontext()

@@ -1,4 +1,4 @@
-"""The limit: nginx giving one of our answers from memory, whatever it is asked."""
+"""The upper bound: nginx serving one of our responses from memory, for every request."""
 
 import re
 from contextlib import contextmanager

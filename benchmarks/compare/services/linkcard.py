@@ -50,12 +50,12 @@ class Linkcard(Service):
             return cache.info("stats")["keyspace_hits"]
 
     def cache_bytes(self, pattern):
-        """Of one entry whose key matches, with Redis's own overhead."""
+        """The size of one cache entry whose key matches, including Redis's overhead."""
         with self.stack.parts["cache"].client() as cache:
             return cache.memory_usage(next(cache.scan_iter(pattern, count=1000)))
 
     def row_bytes(self, table):
-        """With the indexes."""
+        """The size of a row, including its share of the indexes."""
         [(size, rows)] = self.stack.sql(
             f"SELECT pg_total_relation_size('{table}'), count(*) FROM {table}"
         )
