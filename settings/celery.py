@@ -13,7 +13,7 @@ serialization.register(
 
 # Without the Django fix-up, which would close the database connection around every task.
 app = Celery("linkcard", fixups=[])
-# A plain dict, because Celery looks dozens of settings up for every task.
+# A plain dict is faster, and Celery looks up dozens of settings for every task.
 app.config_from_object(
     {
         name.removeprefix("CELERY_").lower(): getattr(settings, name)

@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 
 def main() -> None:
-    _outgrow_ascii()
+    _use_utf8_output()
     arguments = sys.argv[1:]
     module = "settings.isolated" if _is_isolated(arguments) else "settings.trusted"
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", module)
@@ -33,13 +33,13 @@ def main() -> None:
 
 
 def _share_metrics_between_workers() -> None:
-    """The library reads this variable when it is imported."""
+    """Turn on prometheus-client's multiprocess mode. It reads the variable when imported."""
     folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="linkcard-metrics-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
 
 
-def _outgrow_ascii() -> None:
-    """A bare locale, as under cron, would make the first accent in a card a crash."""
+def _use_utf8_output() -> None:
+    """Print UTF-8 in an ASCII locale, as under cron, where an accent in a card would crash."""
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding == "ascii":
         sys.stdout.reconfigure(encoding="utf-8")
 

@@ -29,19 +29,19 @@ LOGGING_CONFIG = "logging.config.dictConfig"
 LOGGING = logs.configuration(is_full_size=not LINKCARD_EMBEDDED)
 
 CELERY_BROKER_URL = _broker or "memory://localhost"
-# Celery prefers the environment's CELERY_BROKER_URL, which lacks our TLS options, to all but these.
+# Only these settings override the environment's CELERY_BROKER_URL, which lacks our TLS options.
 CELERY_BROKER_READ_URL = CELERY_BROKER_WRITE_URL = CELERY_BROKER_URL
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"polling_interval": 0.01}
 if _broker:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        # Redelivery would cost two more round trips a task, and healing is quicker at it.
+        # Redelivery costs two more round trips a task, and `heal` requeues lost work sooner.
         "ack_emulation": False,
         "priority_steps": [0],
-        "body_encoding": "utf-8",  # Or images would be put in base64 twice.
+        "body_encoding": "utf-8",  # Otherwise images would be base64-encoded twice.
         "socket_timeout": 3,
         "socket_connect_timeout": 2,
         "socket_keepalive": True,
-        "max_retries": 0,  # Of a publisher's connecting. Healing sends what could not be sent.
+        "max_retries": 0,  # Of a publisher's connection. `heal` requeues what was not sent.
     }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -52,7 +52,7 @@ CELERY_TASK_DEFAULT_QUEUE = "store"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_ACKS_LATE = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # Or an isolated worker could steer a trusted one.
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # An isolated worker could control a trusted one.
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False

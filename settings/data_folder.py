@@ -22,7 +22,7 @@ def locate() -> Path:
 
 
 def secret_key(folder: Path) -> str:
-    """Makes the folder and the key if need be, also when two commands start at once."""
+    """Read the secret key, creating it and the folder if needed. Safe for concurrent starts."""
     path = folder / "secret_key"
     try:
         if not path.exists():

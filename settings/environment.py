@@ -1,4 +1,4 @@
-"""Reading settings from the environment. A wrong value stops start-up with a sentence."""
+"""Reading settings from the environment. A wrong value stops start-up with a clear error."""
 
 import ipaddress
 import os
@@ -47,14 +47,14 @@ def choice(name: str, choices: Collection[str], default: str) -> str:
 
 
 def url(name: str, *schemes: str, default: str = "") -> str:
-    """The complaint leaves the value out, because it may hold a password."""
+    """A URL with one of these schemes. The error omits the value, which may hold a password."""
     value = text(name, default)
     try:
         parts = urlsplit(value)
-        is_sound = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
+        is_valid = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
     except ValueError:
-        is_sound = False
-    if value and not is_sound:
+        is_valid = False
+    if value and not is_valid:
         refuse(name, f"must be a URL that starts with {' or '.join(f'{s}://' for s in schemes)}")
     return value
 

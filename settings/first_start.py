@@ -1,4 +1,4 @@
-"""What the first embedded start makes, so that a newcomer can begin at once."""
+"""Create an administrator and an API key on the embedded size's first start."""
 
 import secrets
 
@@ -12,7 +12,7 @@ from previews.playground import sign_in
 
 
 def welcome() -> str:
-    """Makes an administrator and a key, and describes them. Empty on any later start."""
+    """Create the administrator and key, and return the text to print. Empty on later starts."""
     with transaction.atomic():
         if User.objects.exists():
             return ""

@@ -1,4 +1,4 @@
-"""Whether the process lives, and whether it can make cards."""
+"""The liveness and readiness checks."""
 
 import logging
 
@@ -21,14 +21,14 @@ ALIVE = Reply(200, [(b"content-type", b"application/json")], b'{"status":"ok"}',
 
 
 async def alive(scope: Scope) -> Reply | None:
-    """A lane, so that it answers even when all of Django's threads are stuck."""
+    """Liveness. It is a fast path, so it answers even when all of Django's threads are stuck."""
     return ALIVE if scope["path"] == "/healthz" else None
 
 
 @read_only
 @never_cache
 def ready(request: HttpRequest) -> JsonResponse:
-    """An outage becomes a 503 that names the part. Cards can be made without the cache.
+    """Readiness: 503 naming the part that is down. The cache is reported, but not required.
 
     Absent workers are named, but are a 503 only with `?strict`: a deployment may wait for this
     process before it starts them.

@@ -13,8 +13,8 @@ SECRETS = (
 
 INSTALLED_APPS = ["settings", "fetcher"]
 LINKCARD_ISOLATED = True
-LOGGING = logs.configuration(is_full_size=True)  # Also for the proxy, which knows no broker.
+LOGGING = logs.configuration(is_full_size=True)  # Also for the proxy, which has no broker URL.
 
 LINKCARD_STRAY_SECRETS = [name for name in SECRETS if name in os.environ]
 for _name in LINKCARD_STRAY_SECRETS:
-    del os.environ[_name]  # At least its children do not inherit them.
+    del os.environ[_name]  # So that child processes do not inherit them.

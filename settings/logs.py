@@ -47,7 +47,7 @@ class Formatter(logging.Formatter):
         return _CONTROLS.sub("?", " ".join([*start, *(f"{k}={v}" for k, v in line.items())]))
 
     def _message(self, record: logging.LogRecord) -> str:
-        """Django's own words hold the request's path, and Celery's the task's arguments."""
+        """The message, without the request paths that Django logs or Celery's task arguments."""
         if self._show_urls:
             return record.getMessage()
         if record.name.startswith(("django.request", "django.security")):
@@ -59,7 +59,7 @@ class Formatter(logging.Formatter):
         return record.getMessage()
 
     def _described(self, error: BaseException) -> str:
-        """An error's text can quote any part of a link or a row, so no pattern could clean it."""
+        """The traceback. The error's text is left out by default: it can quote a link or a row."""
         frames = "".join(traceback.format_tb(error.__traceback__))
         name = f"{type(error).__module__}.{type(error).__qualname__}".removeprefix("builtins.")
         is_harmless = isinstance(error, OSError) and error.errno is not None and not error.filename
@@ -97,7 +97,7 @@ def configuration(*, is_full_size: bool) -> dict[str, Any]:
 
 
 def capture_strays() -> None:
-    """Make log lines of what Python would write straight to standard error."""
+    """Log warnings and uncaught exceptions, which Python would write to standard error."""
 
     def log(error: BaseException | None) -> None:
         if not isinstance(error, SystemExit):
@@ -105,12 +105,12 @@ def capture_strays() -> None:
 
     logging.captureWarnings(True)
     sys.excepthook = lambda kind, error, frames: log(error)
-    sys.unraisablehook = lambda stray: log(stray.exc_value)
-    threading.excepthook = lambda stray: log(stray.exc_value)
+    sys.unraisablehook = lambda uncaught: log(uncaught.exc_value)
+    threading.excepthook = lambda uncaught: log(uncaught.exc_value)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    for _ in range(10):  # A chain can be a loop.
+    for _ in range(10):  # Bounded, because a chain of causes can be circular.
         if error is None:
             return
         yield error

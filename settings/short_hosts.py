@@ -8,7 +8,7 @@ NAME = "LINKCARD_SHORT_HOSTS"
 
 
 def origins(public_url: str) -> dict[str, str]:
-    """Each host's name, and what its short links start with."""
+    """Map each short host's name to the origin of its short links."""
     found = {}
     for word in env.words(NAME):
         url = _parsed(NAME, word if "://" in word else f"{public_url.split(':')[0]}://{word}")

@@ -149,6 +149,6 @@ if SESSION_COOKIE_SECURE:
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
 SILENCED_SYSTEM_CHECKS = [
     "security.W005",  # HSTS for subdomains, and
-    "security.W021",  # its preloading, would bind hosts that are not ours.
-    "security.W008",  # What ends TLS redirects to it; health checks come over plain http.
+    "security.W021",  # HSTS preloading, would affect hosts that are not ours.
+    "security.W008",  # The TLS proxy redirects to https; health checks come over plain http.
 ]

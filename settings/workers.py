@@ -21,10 +21,10 @@ TASKS = Counter("linkcard_tasks", "Finished Celery tasks", ["task", "state"])
 
 
 def work(role: str, queues: list[str], threads: int, recycle_seconds: float | None) -> None:
-    """Returns once the running tasks are done, after a signal or when it is time to recycle."""
-    os.environ.setdefault("C_FORCE_ROOT", "1")  # Its warning is about pickle, which is off.
+    """Run a worker until a signal or its recycle time, and then until its running tasks end."""
+    os.environ.setdefault("C_FORCE_ROOT", "1")  # Celery's root warning is about pickle; it is off.
     signals.task_postrun.connect(_count)
-    app.steps["consumer"].add(_Pulse)
+    app.steps["consumer"].add(_Heartbeat)
     worker: Any = _Worker(
         app=app,
         pool_cls="threads",
@@ -36,22 +36,22 @@ def work(role: str, queues: list[str], threads: int, recycle_seconds: float | No
         without_heartbeat=True,
         without_mingle=True,
     )
-    # Workers that started together must not all be away together.
-    life = recycle_seconds * random.uniform(0.75, 1.25) if recycle_seconds else float("inf")
-    worker.recycle_at = time.monotonic() + life
+    # Jitter, so that workers that started together do not all restart together.
+    lifetime = recycle_seconds * random.uniform(0.75, 1.25) if recycle_seconds else float("inf")
+    worker.recycle_at = time.monotonic() + lifetime
     worker.start()
     logger.info("The worker has stopped.")
 
 
 class _Worker(Worker):
     def install_platform_tweaks(self, worker: Any) -> None:
-        """Celery's own handlers write plain text among the log lines."""
+        """Replace Celery's signal handlers, which write plain text among the log lines."""
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: _drain())
 
 
-class _Pulse(bootsteps.StartStopStep):
-    """Runs on the consumer's loop, so it stops when that is stuck or has lost the broker."""
+class _Heartbeat(bootsteps.StartStopStep):
+    """A heartbeat on the consumer's loop. It stops if the loop is stuck or loses the broker."""
 
     def start(self, parent: Any) -> None:
         self._timer = parent.timer.call_repeatedly(1, self._tick, (parent.controller,))

@@ -1,4 +1,4 @@
-"""Checks the settings and every connection, and says what to mend. It contacts nobody else."""
+"""Checks the settings and every connection, and says what to fix. It contacts no outside host."""
 
 from django.conf import settings
 
@@ -7,7 +7,7 @@ from settings.doctor.examination import Check
 
 
 def checks_for(role: str) -> dict[str, Check]:
-    """`role` is the kind of process in whose place the checks run."""
+    """The checks for one kind of process: trusted, fetch or headless."""
     if role != "trusted":
         browser = {"browser": fetching.browser} if role == "headless" else {}
         return {

@@ -1,4 +1,4 @@
-"""Settings that are well-formed, and still wrong. Malformed ones stop every command."""
+"""Checks for settings that are well-formed but wrong. Malformed ones stop every command."""
 
 from urllib.parse import urlsplit
 

@@ -1,4 +1,4 @@
-"""Runs checks side by side, and gives up on those that hang."""
+"""Run checks concurrently, with a timeout."""
 
 import re
 import threading
@@ -8,17 +8,17 @@ from typing import Literal, NamedTuple
 
 from django import db
 
-Check = Callable[[], str]  # Says what it found, or raises.
+Check = Callable[[], str]  # Returns what it found, or raises `Fault` or `Risk`.
 
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]*@")
 
 
 class Fault(Exception):
-    """The service does not work like this. The message says what to mend."""
+    """A problem that stops the service from working. The message says what to fix."""
 
 
 class Risk(Exception):
-    """The service works, but should not stay like this."""
+    """A problem that the service works with, but that should be fixed."""
 
 
 class Finding(NamedTuple):
@@ -27,8 +27,8 @@ class Finding(NamedTuple):
 
 
 def examine(checks: Mapping[str, Check], seconds: float) -> Iterator[tuple[str, Finding]]:
-    silence = f"No answer in {seconds:g} s. Is it frozen, overloaded or behind a firewall?"
-    findings = dict.fromkeys(checks, Finding("FAULT", silence))
+    timed_out = f"No answer in {seconds:g} s. Is it frozen, overloaded or behind a firewall?"
+    findings = dict.fromkeys(checks, Finding("FAULT", timed_out))
 
     def run(name: str) -> None:
         findings[name] = _finding(checks[name])
@@ -43,7 +43,7 @@ def examine(checks: Mapping[str, Check], seconds: float) -> Iterator[tuple[str, 
 
 
 def cause(error: Exception) -> str:
-    """The first line of what a library says, fit for a terminal and without passwords."""
+    """The first line of an error's message, without passwords or control characters."""
     line = _CREDENTIALS.sub("", str(error).strip().partition("\n")[0])[:200].rstrip(".")
     return "".join(filter(str.isprintable, line)) or type(error).__name__
 

@@ -1,4 +1,4 @@
-"""What a fetch needs. No site is asked for anything."""
+"""Checks of the proxy, the decoders and the browser. They request no site."""
 
 import asyncio
 import os
@@ -18,7 +18,7 @@ def proxy() -> str:
     address = urlsplit(settings.LINKCARD_EGRESS_PROXY)
     try:
         with socket.create_connection((address.hostname, address.port or 80), 3) as connection:
-            connection.sendall(b"OPTIONS * HTTP/1.1\r\n\r\n")  # It names nowhere to go.
+            connection.sendall(b"OPTIONS * HTTP/1.1\r\n\r\n")  # Has no destination.
             answer = connection.recv(16)
     except OSError as error:
         raise Fault(f"{cause(error)}. Start the proxy, or mend LINKCARD_EGRESS_PROXY.") from None

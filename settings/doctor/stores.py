@@ -1,4 +1,4 @@
-"""The database, the image storage, both Redis servers, and who works on the broker's queues."""
+"""Checks of the database, the image storage, both Redis servers and the workers."""
 
 import secrets
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def storage() -> str:
     finally:
         with _storage_needs("s3:DeleteObject"):
             default_storage.delete(name)
-    if not is_intact or _is_left(name):
+    if not is_intact or _still_exists(name):
         raise Fault("A test file came back changed, or could not be deleted.")
     is_folder = "location" in settings.STORAGES["default"]["OPTIONS"]
     if is_folder and not settings.LINKCARD_EMBEDDED and not env.text("LINKCARD_STORAGE_BACKEND"):
@@ -101,7 +101,7 @@ def _storage_needs(permission: str) -> Iterator[None]:
         raise Fault(f"{cause(error)}. Check the bucket and AWS_*, or the folder's owner.") from None
 
 
-def _is_left(deleted: str) -> bool:
+def _still_exists(deleted: str) -> bool:
     try:
         return default_storage.exists(deleted)
     except Exception as error:
@@ -111,7 +111,7 @@ def _is_left(deleted: str) -> bool:
 
 
 def _reach_broker() -> None:
-    """With our own client, and then through Celery."""
+    """Check that the broker answers our own client, and that Celery can send a task."""
     with _redis("CELERY_BROKER_URL") as client:
         client.ping()
     try:
@@ -130,7 +130,7 @@ def _require_verified(setting: str) -> None:
 def _is_the_cache(info: dict[str, Any]) -> bool:
     try:
         return "run_id" in info and info["run_id"] == _info("REDIS_URL").get("run_id")
-    except (Fault, Risk):  # The cache's own check says so.
+    except (Fault, Risk):  # The cache's own check reports it.
         return False
 
 

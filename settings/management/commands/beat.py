@@ -28,7 +28,7 @@ class Command(BaseCommand):
 
 
 class PulsingScheduler(Scheduler):
-    """Every interval is short, so the schedule needs no file to survive a restart."""
+    """Records a heartbeat at each tick. It keeps no schedule file, as every interval is short."""
 
     def tick(self, *args: Any, **kwargs: Any) -> Any:
         pulse.note()

@@ -8,7 +8,7 @@ from settings.doctor.examination import examine
 
 
 class Command(BaseCommand):
-    help = "Check the settings and every connection, and say what to mend."
+    help = "Check the settings and every connection, and say what to fix."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -17,7 +17,7 @@ class Command(BaseCommand):
             nargs="?",
             choices=("trusted", "fetch", "headless"),
             default="trusted",
-            help="where an isolated worker runs, say fetch or headless",
+            help="the kind of process to check; fetch or headless for an isolated worker",
         )
         parser.add_argument("--timeout", type=int, default=20, help="seconds to wait for answers")
 

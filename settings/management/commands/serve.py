@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 # Waiting requests count against these, and granian's defaults would stall hits behind them.
 BACKLOG = 8192
 MAX_CONNECTIONS = 20_000
-DRAIN_SECONDS = 25  # The longest wait that a request can ask for, and some.
+DRAIN_SECONDS = 25  # The longest wait that a request can ask for, plus a margin.
 
 
 class Command(ServiceCommand):
@@ -88,7 +88,7 @@ def _server(host: str, port: int, workers: int) -> Any:
 
 
 def _free_address(host: str, port: int) -> str:
-    """Granian would quietly share a port that another Linkcard is using."""
+    """Resolve the host, and check that the port is free: Granian would share one that is in use."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         if not 0 < port < 2**16:
