@@ -18,10 +18,10 @@ class ImagingConfig(AppConfig):
 
 
 def _check_purge_hook() -> None:
-    complaint = "LINKCARD_PURGE_HOOK must name a function, such as mysite.cdn.purge"
+    requirement = "LINKCARD_PURGE_HOOK must name a function, such as mysite.cdn.purge"
     try:
         hook = import_string(settings.LINKCARD_PURGE_HOOK)
     except ImportError as error:
-        raise ImproperlyConfigured(f"{complaint}: {error}.") from None
+        raise ImproperlyConfigured(f"{requirement}: {error}.") from None
     if not callable(hook):
-        raise ImproperlyConfigured(f"{complaint}.")
+        raise ImproperlyConfigured(f"{requirement}.")

@@ -1,4 +1,4 @@
-"""Telling a CDN which image addresses to drop. Work waits in a table, so none is lost."""
+"""Purge image URLs from a CDN. Purges are queued in a table, so none is lost."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from moderation.targets import Target
 
 logger = logging.getLogger(__name__)
 
-IMAGES_A_CALL = 5  # With their six variants, as many addresses as the strictest CDNs take at once.
+IMAGES_A_CALL = 5  # With six variants each, the most URLs that the strictest CDNs take at once.
 TAKEDOWNS_A_SCAN = 100
 LEASE = timedelta(minutes=10)
 MAX_PAUSE_SECONDS = 3600
@@ -35,12 +35,13 @@ class _CloudflareAnswer(msgspec.Struct):
 
 
 def request(paths: Sequence[str]) -> None:
+    """Queue a purge of these image paths."""
     for batch in batched(paths, IMAGES_A_CALL):
         Purge.request(paths=batch)
 
 
 def run_next() -> int:
-    """Do the next piece of work that is due. Returns 0 if there was none, or if it failed."""
+    """Run the next purges that are due, and return how many. 0 if none was due, or on failure."""
     if of_takedowns := _claim(TAKEDOWNS_A_SCAN, of_takedowns=True):
         _expand(of_takedowns)
         return len(of_takedowns)
@@ -55,6 +56,7 @@ def _claim(most: int, *, of_takedowns: bool) -> list[Purge]:
 
 
 def _expand(purges: list[Purge]) -> None:
+    """Replace purges of takedowns with purges of the image paths that they cover."""
     targets = [Target.of(purge.takedown) for purge in purges if purge.takedown]
     paths = list(_withheld_paths(targets))
     with transaction.atomic():
@@ -64,7 +66,7 @@ def _expand(purges: list[Purge]) -> None:
 
 def _withheld_paths(targets: list[Target]) -> Iterator[str]:
     keys = {image.key for image in selection.images_within(targets)}
-    keys |= {naming.image_id for naming in selection.namings_within(targets)}
+    keys |= {reference.image_id for reference in selection.namings_within(targets)}
     for batch in batched(keys):
         for image in Image.objects.filter(key__in=batch).exclude(digest=""):
             if namings.is_withheld(image):
@@ -73,7 +75,7 @@ def _withheld_paths(targets: list[Target]) -> Iterator[str]:
 
 def _send(purge: Purge) -> bool:
     try:
-        _tell_cdn([address for path in purge.paths for address in addresses.of_all_variants(path)])
+        _call_cdn([address for path in purge.paths for address in addresses.of_all_variants(path)])
     except Exception as error:  # The hook is the operator's code.
         seconds = min(5 * 2 ** min(purge.attempts, 10), MAX_PAUSE_SECONDS)
         why = error if isinstance(error, webhook.Refused) else type(error).__name__
@@ -86,16 +88,16 @@ def _send(purge: Purge) -> bool:
     return True
 
 
-def _tell_cdn(urls: list[str]) -> None:
+def _call_cdn(urls: list[str]) -> None:
     if settings.LINKCARD_PURGE_HOOK:
         import_string(settings.LINKCARD_PURGE_HOOK)(urls)
     if settings.LINKCARD_PURGE_FORMAT == "cloudflare":
-        _tell_cloudflare(urls)
+        _call_cloudflare(urls)
     elif settings.LINKCARD_PURGE_URL:
         webhook.post(settings.LINKCARD_PURGE_URL, {"urls": urls}, settings.LINKCARD_PURGE_TOKEN)
 
 
-def _tell_cloudflare(urls: list[str]) -> None:
+def _call_cloudflare(urls: list[str]) -> None:
     """Cloudflare has accepted a purge only if its answer also says `success`."""
     body = webhook.ask(settings.LINKCARD_PURGE_URL, {"files": urls}, settings.LINKCARD_PURGE_TOKEN)
     answer = msgspec.json.decode(body, type=_CloudflareAnswer)

@@ -40,7 +40,7 @@ def _probe() -> None:
         default_storage.exists(default_storage.save(PROBE, ContentFile(b"probe")))
 
 
-_breaker = Breaker("image storage", _probe, (Exception,))  # Each backend has errors of its own.
+_breaker = Breaker("image storage", _probe, (Exception,))  # Each backend raises its own errors.
 
 
 def read(key: str, digest: str, variant: Variant = ORIGINAL) -> bytes | None:
