@@ -15,7 +15,7 @@ from backends.queues import Priority
 from backends.waiting import Watch
 from fetcher.links import Link
 from fetcher.spots import spots_of
-from imaging import namings
+from imaging import attachment
 from moderation import blocklist, quotas
 from previews import aliases, demand, entries, presenting, publishing, saving
 from previews.entries import Entry
@@ -162,7 +162,7 @@ def _start(card: Card, link: Link, terms: Terms, **fields: Any) -> Entry | None:
         quotas.refund(terms.limits, token)
         return entries.stored(card.key)
     if had_picture:
-        namings.retire([card.key])
+        attachment.detach([card.key])
     saving.start(card, terms.priority)
     entry = entries.entry_of(card)
     entries.remember(card.key, entry)

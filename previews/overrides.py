@@ -5,11 +5,11 @@ from typing import NamedTuple
 import msgspec
 
 from fetcher.extraction import clean_text
-from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, ImageCandidate
-from fetcher.failures import Failure
+from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
 from fetcher.links import Link, digest
 from fetcher.spots import spot_of, spots_of
-from imaging import images, namings
+from imaging import attachment
+from imaging.attachment import Referrer
 from moderation.changes import Mirror
 from previews import pictures
 from previews.models import Override
@@ -48,30 +48,26 @@ def save(link: Link, *, title: str = "", description: str = "", image_url: str =
     override.description = clean_text(description, MAX_DESCRIPTION) or ""
     if image_url != override.image_url or override.image_failure:
         override.image_url, override.picture, override.image_failure = image_url, None, ""
-        namings.retire([_namer(override)])
+        attachment.detach([_referrer_key(override)])
     override.save()
     adopt_image(override)
     return override
 
 
 def remove(override: Override) -> None:
-    namings.retire([_namer(override)])
+    attachment.detach([_referrer_key(override)])
     override.delete()
 
 
 def adopt_image(override: Override) -> None:
     if override.picture or override.image_failure or not override.image_url:
         return
-    image = images.request(override.image_url)
-    if image.lease:
-        return
-    if image.is_usable:
-        namings.name(image.key, _namer(override), spots_of(override.url))
-        picture = pictures.picture_from(image, ImageCandidate(override.image_url, RULE))
-        override.picture = msgspec.to_builtins(picture)
-    else:
-        override.image_failure = image.failure or Failure.UNREADABLE
-    override.save(update_fields=["picture", "image_failure"])
+    referrer = Referrer(_referrer_key(override), spots_of(override.url))
+    result = attachment.request(override.image_url, referrer)
+    if not result.is_pending:
+        override.picture = pictures.stored_picture(result, RULE)
+        override.image_failure = result.failure
+        override.save(update_fields=["picture", "image_failure"])
 
 
 def adopt_images() -> None:
@@ -80,7 +76,7 @@ def adopt_images() -> None:
         adopt_image(override)
 
 
-def _namer(override: Override) -> str:
+def _referrer_key(override: Override) -> str:
     return digest(f"override {override.url}")
 
 

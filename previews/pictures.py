@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from django.utils import timezone
@@ -10,9 +10,9 @@ from django.utils import timezone
 from backends.leases import new_lease
 from backends.queues import Priority
 from fetcher.extraction.page import ImageCandidate, Page
-from fetcher.failures import may_pass
 from fetcher.spots import spots_of
-from imaging import images, namings
+from imaging import attachment, images
+from imaging.attachment import Attachment, Referrer
 from imaging.models import Image, Purpose
 from moderation import blocklist
 from moderation.models import Change
@@ -76,11 +76,19 @@ def picture_from(image: Image, candidate: ImageCandidate) -> Picture:
     return Picture(shown, image.key, image.source, candidate.source, image.spots, image.size)
 
 
+def stored_picture(result: Attachment, rule: str) -> dict[str, Any] | None:
+    """The JSON to store for an image that a person chose. None unless it is attached."""
+    if not result.is_attached:
+        return None
+    picture = picture_from(result.image, ImageCandidate(result.image.source, rule))
+    return cast(dict[str, Any], msgspec.to_builtins(picture))
+
+
 def _try(
     card: Card, candidates: list[ImageCandidate], fields: Fields, first: Image | None = None
 ) -> None:
-    spots = spots_of(card.url, *fields.get("visited", card.visited))
-    found = _search(card, candidates, spots, first=first)
+    match_keys = spots_of(card.url, *fields.get("visited", card.visited))
+    found = _search(card, candidates, match_keys, first=first)
     if found.may_come:
         fields = fields | {"image_may_come": True}
     if found.awaited:
@@ -92,28 +100,30 @@ def _try(
 def _search(
     card: Card,
     candidates: list[ImageCandidate],
-    spots: list[str],
+    match_keys: list[str],
     *,
     first: Image | None = None,
     priority: Priority = Priority.HEAD,
 ) -> _Search:
     """Go through the candidates until one is usable or being fetched. `first` is the first's."""
-    found = _Search()
+    found, referrer = _Search(), Referrer(card.key, match_keys)
     for candidate in candidates:
-        image, first = first, None
-        if image is None:
-            if blocklist.find([*spots, *spots_of(candidate.url)]):
-                found.met_takedown = True
-                continue
-            image = images.request(candidate.url, not_before=card.forced_at, priority=priority)
-        if image.lease:
-            found.awaited = image
+        if first is not None:
+            result, first = attachment.attach(first, referrer), None
+        elif blocklist.find([*match_keys, *spots_of(candidate.url)]):
+            found.met_takedown = True
+            continue
+        else:
+            result = attachment.request(
+                candidate.url, referrer, not_before=card.forced_at, priority=priority
+            )
+        if result.is_pending:
+            found.awaited = result.image
             break
-        if image.is_usable:
-            namings.name(image.key, card.key, spots)
-            found.picture = picture_from(image, candidate)
+        if result.is_attached:
+            found.picture = picture_from(result.image, candidate)
             break
-        found.met_outage |= may_pass(image.failure, image.http_status)
+        found.met_outage |= result.is_retryable
     return found
 
 
@@ -163,4 +173,4 @@ def _settle(card: Card, fields: Fields, picture: Picture | None) -> None:
         fields["image_retry_at"] = timezone.now() + lifetimes.FAILURE
     before = card.chosen_picture
     if publishing.conclude(card, fields) and before and (not picture or picture.key != before.key):
-        namings.retire([card.key], keep=picture.key if picture else None)
+        attachment.detach([card.key], keep=picture.key if picture else None)

@@ -10,7 +10,7 @@ from fetcher.extraction.page import Page
 from fetcher.failures import Failure
 from fetcher.messages import Findings, Journey, Report, Ticket, Validators
 from fetcher.spots import spot_of, spots_of
-from imaging import images, namings
+from imaging import attachment, images, namings
 from imaging.models import Image
 from moderation import blocklist, clearance
 from previews import lifetimes, pictures, publishing
@@ -108,7 +108,7 @@ def _save_withheld(card: Card, findings: Findings) -> None:
 
 def _forgetting(card: Card, findings: Findings) -> Fields:
     if card.picture:
-        namings.retire([card.key])
+        attachment.detach([card.key])
     return NOTHING_KNOWN | _route(card, findings) | {"image_may_come": False}
 
 

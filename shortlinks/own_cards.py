@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
 from backends.leases import new_token
-from fetcher.extraction.page import ImageCandidate
-from fetcher.failures import Failure
 from fetcher.links import digest
-from imaging import images, namings
+from imaging import attachment, images
+from imaging.attachment import Referrer
 from imaging.models import Image
 from moderation import quotas
 from previews import pictures
@@ -57,8 +55,7 @@ def adopt_settled_image(image: Image, **kwargs: Any) -> None:
 
 
 def release_images(link_ids: Iterable[int]) -> None:
-    if namers := [_namer(link_id) for link_id in link_ids]:
-        namings.retire(namers)
+    attachment.detach([_referrer_key(link_id) for link_id in link_ids])
 
 
 def _waiting() -> QuerySet[ShortLink]:
@@ -78,17 +75,16 @@ def _settle(link_id: int, image: Image) -> None:
     link = _waiting().select_for_update().filter(pk=link_id, awaited_image=image.key).first()
     if link is None:
         return
-    if image.is_usable:
-        namings.name(image.key, _namer(link.pk), [targets.spot(link.url)])
-        picture = pictures.picture_from(image, ImageCandidate(link.card_image_url, RULE))
-        link.card_picture = msgspec.to_builtins(picture)
+    result = attachment.attach(image, Referrer(_referrer_key(link.pk), [targets.spot(link.url)]))
+    if result.is_attached:
+        link.card_picture = pictures.stored_picture(result, RULE)
     else:
-        link.card_image_failure = image.failure or Failure.UNREADABLE
+        link.card_image_failure = result.failure
     link.awaited_image = ""
     link.revision += 1
     link.save()
     routes.announce([link])
 
 
-def _namer(link_id: int) -> str:
+def _referrer_key(link_id: int) -> str:
     return digest(f"short link {link_id}")
