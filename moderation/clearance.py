@@ -29,11 +29,30 @@ class Errand(NamedTuple):
 
 
 def send(row: LeasedRow, errand: Errand) -> Findings | None:
-    """Queue the fetch under the row's lease. If there is no room, returns what to save instead."""
+    """Queue the fetch under the row's lease. If there is no room, return the result to save."""
+    host = urls.host_of(errand.journey.url)
+    domain, policy = urls.domain_of(host), rules.policy_for(host)
+    is_render = errand.journey.step == "render"
+    if is_render and not (policy.headless and _has_browser_budget(row)):
+        return errand.so_far or _busy(errand.journey)
+    order = Order(
+        journey=errand.journey,
+        user_agent=policy.user_agent,
+        language=errand.language,
+        validators=errand.validators,
+        so_far=errand.so_far,
+        obey_robots=policy.obey_robots,
+        report_every_hop=domain in blocklist.current().domains or rules.differ_within(domain),
+        may_render=policy.headless,
+        exclusions=blocklist.current().exclusions if is_render else None,
+    )
+    ticket = Ticket(row.key, row.lease, domain, tracing.request_id.get())
+    celery_queue = HEADLESS_QUEUE if is_render else policy.celery_queue
+    queued = dispatch.Parcel(errand.chain, ticket, order, celery_queue)
     try:
-        _submit(row, errand)
+        dispatch.submit(queued, priority=errand.priority, slots=policy.concurrency)
     except QueueFull:
-        return errand.so_far or _stopped(errand.journey)
+        return errand.so_far or _busy(errand.journey)
     return None
 
 
@@ -48,35 +67,12 @@ def last_findings(report: Report | None, address: str) -> Findings:
     if report and report.findings:
         return report.findings
     if report and report.onward:
-        return _stopped(report.onward)
+        return _busy(report.onward)
     return Findings(visited=[address], failure=Failure.UNREADABLE)
 
 
-def _stopped(journey: Journey) -> Findings:
+def _busy(journey: Journey) -> Findings:
     return Findings(visited=[*journey.passed, journey.url], failure=Failure.BUSY)
-
-
-def _submit(row: LeasedRow, errand: Errand) -> None:
-    host = urls.host_of(errand.journey.url)
-    domain, policy = urls.domain_of(host), rules.policy_for(host)
-    is_render = errand.journey.step == "render"
-    if is_render and not (policy.headless and _has_browser_budget(row)):
-        raise QueueFull(HEADLESS_QUEUE)
-    order = Order(
-        journey=errand.journey,
-        user_agent=policy.user_agent,
-        language=errand.language,
-        validators=errand.validators,
-        so_far=errand.so_far,
-        obey_robots=policy.obey_robots,
-        report_every_hop=domain in blocklist.current().domains or rules.differ_within(domain),
-        may_render=policy.headless,
-        exclusions=blocklist.current().exclusions if is_render else None,
-    )
-    ticket = Ticket(row.key, row.lease, domain, tracing.request_id.get())
-    celery_queue = HEADLESS_QUEUE if is_render else policy.celery_queue
-    parcel = dispatch.Parcel(errand.chain, ticket, order, celery_queue)
-    dispatch.submit(parcel, priority=errand.priority, slots=policy.concurrency)
 
 
 def _has_browser_budget(row: LeasedRow) -> bool:

@@ -8,12 +8,11 @@ class PreviewsConfig(AppConfig):
         from backends import background
         from imaging import namings, saving
         from moderation import changes
-        from previews import demand, entries, health, pictures, publishing
+        from previews import demand, entries, health, pictures
 
         background.register(demand.reporting)
         changes.listen(entries.TOPIC, entries.forget)
         changes.listen(entries.TOPIC, namings.forget_known_icons)  # An erasure takes icons too.
         saving.settled.connect(pictures.resume_cards)
         background.register(health.flushing)
-        publishing.fetched.connect(health.note)
         changes.listen(health.TOPIC, health.forget)

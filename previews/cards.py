@@ -16,7 +16,7 @@ from backends.waiting import Watch
 from fetcher.links import Link
 from fetcher.spots import spots_of
 from imaging import attachment
-from moderation import blocklist, quotas
+from moderation import blocklist, clearance, quotas
 from previews import aliases, demand, entries, presenting, publishing, saving
 from previews.entries import Entry
 from previews.models import Card
@@ -163,7 +163,8 @@ def _start(card: Card, link: Link, terms: Terms, **fields: Any) -> Entry | None:
         return entries.stored(card.key)
     if had_picture:
         attachment.detach([card.key])
-    saving.start(card, terms.priority)
+    if refusal := clearance.send(card, card.fetch_request(terms.priority)):
+        saving.finish(card, refusal)
     entry = entries.entry_of(card)
     entries.remember(card.key, entry)
     return entry

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Any
 
 from cachetools import LRUCache
 from django.conf import settings
@@ -44,7 +43,7 @@ _first_pages: LRUCache[tuple[str, str], int] = LRUCache(20_000)
 _lock = threading.Lock()
 
 
-def note(card: Card, **kwargs: Any) -> None:
+def note(card: Card) -> None:
     """Count a finished fetch for the domain where it ended, after redirects."""
     if blocklist.current().domains and blocklist.find(card.spots):
         return

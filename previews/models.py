@@ -5,11 +5,14 @@ from django.db import models
 from django.utils import timezone
 
 from backends.leases import LeasedRow
+from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, Page
 from fetcher.failures import Failure
 from fetcher.links import Link
+from fetcher.messages import Findings, Journey, Validators
 from fetcher.spots import spots_of
+from moderation.clearance import Errand
 from moderation.models.changes import Mirrored
 from previews.shapes import Picture, Status
 
@@ -101,6 +104,14 @@ class Card(LeasedRow):
     @property
     def chosen_picture(self) -> Picture | None:
         return msgspec.convert(self.picture, Picture) if self.picture else None
+
+    def fetch_request(
+        self, priority: Priority, state: Journey | None = None, so_far: Findings | None = None
+    ) -> Errand:
+        """A request for the page, conditional if the card has validators."""
+        validators = msgspec.convert(self.validators, Validators) if self.validators else None
+        state = state or Journey(self.address)
+        return Errand("page", state, priority, self.language, validators, so_far)
 
 
 class Override(Mirrored):

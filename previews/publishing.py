@@ -2,16 +2,11 @@
 
 from typing import Any
 
-from django.dispatch import Signal
-
 from backends import current
 from backends.leases import NO_LEASE
 from moderation.models import Change
-from previews import entries
+from previews import entries, health
 from previews.models import Card
-
-# Sent with `card` when a fetch has ended, its image included.
-fetched = Signal()
 
 Fields = dict[str, Any]
 
@@ -38,5 +33,5 @@ def conclude(card: Card, fields: Fields) -> bool:
         return False
     if was_forced:  # Other caches may hold the old card as fresh.
         Change.announce(entries.TOPIC, card.key)
-    fetched.send(Card, card=card)
+    health.note(card)
     return True

@@ -8,7 +8,7 @@ from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
-from fetcher.messages import Findings, Journey, Report, Ticket, Validators
+from fetcher.messages import Findings, Journey, Report, Ticket
 from fetcher.spots import spot_of, spots_of
 from imaging import attachment, images, namings
 from imaging.models import Image
@@ -29,16 +29,9 @@ NOTHING_KNOWN: Fields = {"content": {}, "layers": "", "picture": None, "validato
 def start(
     card: Card, priority: Priority, journey: Journey | None = None, so_far: Findings | None = None
 ) -> None:
-    errand = clearance.Errand(
-        "page",
-        journey or Journey(card.address),
-        priority,
-        language=card.language,
-        validators=msgspec.convert(card.validators, Validators) if card.validators else None,
-        so_far=so_far,
-    )
-    if refusal := clearance.send(card, errand):
-        _finish(card, refusal)
+    """Queue a further step of the card's fetch, or a fetch that was lost."""
+    if refusal := clearance.send(card, card.fetch_request(priority, journey, so_far)):
+        finish(card, refusal)
 
 
 def save(report: Report | None, ticket: Ticket) -> None:
@@ -49,7 +42,7 @@ def save(report: Report | None, ticket: Ticket) -> None:
         if card.write(**new_lease()):
             start(card, Priority.HEAD, report.onward, report.findings)
     else:
-        _finish(card, clearance.last_findings(report, card.address))
+        finish(card, clearance.last_findings(report, card.address))
 
 
 def heal() -> None:
@@ -60,7 +53,7 @@ def heal() -> None:
             start(card, Priority.USER)
 
 
-def _finish(card: Card, findings: Findings) -> None:
+def finish(card: Card, findings: Findings) -> None:
     if blocklist.find(spots_of(card.url, *findings.visited)):
         _save_withheld(card, findings)
     elif findings.http_status == 304 and card.status == Status.READY:
