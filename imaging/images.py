@@ -1,4 +1,4 @@
-"""Asking for our copy of an image. One fetch serves every card that names it."""
+"""Requesting our copy of an image. One fetch serves every card that uses it."""
 
 from datetime import datetime, timedelta
 
@@ -30,7 +30,7 @@ def new_record(source: str, purpose: Purpose) -> Image:
 def request(
     source: str, *, not_before: datetime | None = None, priority: Priority = Priority.HEAD
 ) -> Image:
-    """The image's record, leased if it is on its way. Copies from before `not_before` are old."""
+    """The image's record, leased while it is fetched. A copy older than `not_before` is renewed."""
     image = _find_or_new(source)
     return renewed(image, priority) if is_due(image, not_before) else image
 
@@ -39,11 +39,12 @@ def keep(source: str, findings: Findings) -> None:
     """Store the picture that came with the fetch of a link that is itself an image or a PDF."""
     image = _find_or_new(source)
     if image.take_lease():
-        # The hops that led here are the link's own: their takedown is not the image's.
+        # Leave out the link's redirects, or their takedown would hit other users of the image.
         saving.finish(image, replace(findings, visited=[source]))
 
 
 def is_due(image: Image, not_before: datetime | None = None) -> bool:
+    """Whether the image needs a fetch."""
     if image.checked_at is None or (not_before and image.checked_at < not_before):
         return True
     age = timezone.now() - image.checked_at
@@ -62,6 +63,7 @@ def renewed(image: Image, priority: Priority = Priority.HEAD) -> Image:
 
 
 def watch(image: Image) -> Watch[Image | None]:
+    """What to wait on until the image's fetch has ended or is delayed."""
     return Watch(
         saving.topic_of(image.key),
         image,

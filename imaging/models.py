@@ -22,7 +22,7 @@ def next_sweep() -> datetime:
 
 
 class Image(LeasedRow):
-    """The record of an image that a card named. It outlives the stored copy."""
+    """The record of an image that a card uses or has used. It outlives the stored copy."""
 
     source = models.TextField()
     purpose = models.CharField(max_length=4, choices=Purpose.choices)
@@ -46,17 +46,17 @@ class Image(LeasedRow):
 
     @property
     def is_usable(self) -> bool:
-        """A copy outlasts a failed renewal, unless the site says that the image is gone."""
+        """A stored copy is still used after a failed refresh, unless the site says it is gone."""
         return self.is_stored and self.http_status not in (404, 410)
 
     @property
     def path(self) -> str:
-        """Its public address, less the base. An icon's is given out before its bytes are known."""
+        """The public URL's path. An icon's has no digest, as it is published before the fetch."""
         return path_of(self.key, self.digest if self.purpose == Purpose.CARD else "")
 
 
 class Naming(models.Model):
-    """Who gave an image's address out. It outlives the card, so takedowns reach the image too."""
+    """A card's or site's reference to an image. It outlives the card, for later takedowns."""
 
     image = models.ForeignKey(
         Image, on_delete=models.CASCADE, related_name="namings", db_index=False

@@ -1,4 +1,4 @@
-"""Which cards name an image, and what a takedown of those cards means for it."""
+"""References from cards to images, through which a card's takedown reaches its image."""
 
 import threading
 from collections.abc import Collection
@@ -19,7 +19,7 @@ _lock = threading.Lock()
 
 
 def name(image_key: str, namer: str, spots: list[str]) -> None:
-    """Call it before the image's address is given out. The last of `spots` is the page itself."""
+    """Record a reference, before the image's URL is published. The page is last in `spots`."""
     domain = urls.domain_of(host_in(spots[-1]))
     Naming.objects.bulk_create(
         [Naming(image_id=image_key, namer=namer, domain=domain, spots=spots)],
@@ -30,7 +30,7 @@ def name(image_key: str, namer: str, spots: list[str]) -> None:
 
 
 def name_icon(source: str, page_spot: str) -> None:
-    """An icon belongs to its site, not to each card, so most cards need no write for it."""
+    """Record an icon with one reference for its whole site, so most cards need no write for it."""
     site = page_spot.partition("/")[0]
     with _lock:
         if (source, site) in _known_icons:
@@ -53,22 +53,22 @@ def forget_known_icons(subjects: object = None) -> None:
 
 
 def retire(namers: Collection[str], *, keep: str | None = None) -> None:
-    """These cards no longer name their images, whose copies now have their last days."""
+    """Drop these cards' image references, and start the images' retention period."""
     ended = Naming.objects.filter(namer__in=namers, is_current=True).exclude(image=keep)
     Image.objects.filter(key__in=ended.values("image")).update(sweep_after=next_sweep())
     ended.update(is_current=False)
 
 
 def is_withheld(image: Image) -> bool:
-    """Taken down itself, or named by a card that is taken down and by no live one."""
+    """Whether the image is taken down, or a card that used it is and no live card uses it."""
     blocks = blocklist.current()
     if not blocks.domains:
         return False
     if blocks.find(image.spots):
         return True
-    namings = image.namings.order_by("-is_current", "-id").values_list("is_current", "spots")
-    for count in (1, MAX_NAMINGS_CHECKED):  # The newest one nearly always settles it.
-        verdicts = [(current, blocks.find(spots)) for current, spots in namings[:count]]
+    references = image.namings.order_by("-is_current", "-id").values_list("is_current", "spots")
+    for count in (1, MAX_NAMINGS_CHECKED):  # The newest reference nearly always decides.
+        verdicts = [(current, blocks.find(spots)) for current, spots in references[:count]]
         if any(current and not block for current, block in verdicts):
             return False
     return any(block for _, block in verdicts)

@@ -1,4 +1,4 @@
-"""What happens to an image's record while it is leased."""
+"""Queueing an image's fetch, saving its result, and restarting lost fetches."""
 
 import hashlib
 from contextlib import suppress
@@ -19,7 +19,7 @@ from imaging import pipeline, storage
 from imaging.models import Image, Purpose, next_sweep
 from moderation import blocklist, clearance
 
-# Sent with `image` when it has arrived, has failed, or is delayed.
+# Sent with `image` when it is stored, has failed, or is delayed by a storage outage.
 settled = Signal()
 
 
@@ -34,6 +34,7 @@ def start(image: Image, journey: Journey | None = None, priority: Priority = Pri
 
 
 def save(report: Report | None, ticket: Ticket) -> None:
+    """Save a worker's response, or queue the next step. Ignored if the lease has changed."""
     image = Image.leased_with(ticket.key, ticket.lease)
     if image is None:
         return
@@ -45,17 +46,19 @@ def save(report: Report | None, ticket: Ticket) -> None:
 
 
 def heal() -> None:
+    """Restart the images whose lease has expired and whose fetch is in no queue."""
     for image in Image.lost():
         if image.write(**new_lease()):
             start(image)
 
 
 def finish(image: Image, findings: Findings) -> None:
+    """Store the copy or record the failure, and wake whatever waits for the image."""
     outdated = image.digest
     try:
         fields = _outcome(image, findings) | NO_LEASE | {"is_delayed": False}
     except Unavailable:
-        fields = {"is_delayed": True}  # It keeps its lease, so healing fetches it again.
+        fields = {"is_delayed": True}  # It keeps its lease, so `heal` fetches it again.
     if image.write(**fields):
         current.wakeups().publish(topic_of(image.key))
         settled.send(Image, image=image)

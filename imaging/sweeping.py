@@ -1,4 +1,4 @@
-"""Removing copies that no card names any more and, much later, their records."""
+"""Deleting copies that no card uses and, much later, their records."""
 
 from datetime import timedelta
 
@@ -17,11 +17,11 @@ def due() -> QuerySet[Image]:
 
 
 def sweep(batch: int = BATCH) -> int:
-    """Deal with one batch. Returns how many records it looked at."""
+    """Sweep one batch, and return how many records it checked."""
     current = Naming.objects.filter(image=OuterRef("key"), is_current=True)
-    found = list(due().annotate(is_named=Exists(current)).order_by("sweep_after")[:batch])
-    # An icon's naming never ends. Each new card of its site postpones the sweep instead.
-    in_use = {image.key for image in found if image.is_named and image.purpose == Purpose.CARD}
+    found = list(due().annotate(is_used=Exists(current)).order_by("sweep_after")[:batch])
+    # An icon's reference is never dropped. Each new card of its site postpones the sweep instead.
+    in_use = {image.key for image in found if image.is_used and image.purpose == Purpose.CARD}
     Image.objects.filter(key__in=in_use).update(sweep_after=next_sweep())
     for image in found:
         if image.key not in in_use:
@@ -37,6 +37,7 @@ def delete(image: Image) -> None:
 
 
 def _retire(image: Image) -> None:
+    """Delete the copy. A record that was ever used stays until its next sweep."""
     if image.is_stored:
         storage.delete(image.key, image.digest)
     if image.is_dormant or not image.namings.exists():

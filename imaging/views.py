@@ -1,4 +1,4 @@
-"""The image route. It serves only what a card has named, so it is no open proxy."""
+"""The image route. It serves only images that cards have used, so it is not an open proxy."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -24,7 +24,7 @@ NO_STORE = {"Cache-Control": "no-store"}
 
 
 @dataclass(frozen=True)
-class _Wanted:
+class _Requested:
     digest: str
     variant: Variant
 
@@ -34,9 +34,10 @@ class _Wanted:
 def serve(
     request: HttpRequest, key: str, extension: Literal["webp", "jpg"], digest: str = ""
 ) -> HttpResponseBase:
-    wanted = _Wanted(digest, Variant(extension, _width(request)))
+    """Serve the stored copy. If there is none, fetch the image and long poll for it."""
+    requested = _Requested(digest, Variant(extension, _width(request)))
     image = _servable(Image.find(key))
-    if response := _stored(image, wanted):
+    if response := _stored(image, requested):
         if image.purpose == Purpose.ICON and images.is_due(image):
             images.renewed(image)
         return response
@@ -46,7 +47,7 @@ def serve(
 
     def respond(request: HttpRequest) -> HttpResponse:
         fetched = _servable(watch.latest)
-        if response := _stored(fetched, wanted):
+        if response := _stored(fetched, requested):
             return response
         raise _missing(fetched)
 
@@ -68,9 +69,9 @@ def _servable(image: Image | None) -> Image:
     return image
 
 
-def _stored(image: Image, wanted: _Wanted) -> HttpResponse | None:
-    is_icon, variant = image.purpose == Purpose.ICON, wanted.variant
-    if image.is_stored and wanted.digest != ("" if is_icon else image.digest):
+def _stored(image: Image, requested: _Requested) -> HttpResponse | None:
+    is_icon, variant = image.purpose == Purpose.ICON, requested.variant
+    if image.is_stored and requested.digest != ("" if is_icon else image.digest):
         query = f"?w={variant.width}" if variant.width else ""
         name = image.path.rpartition("/")[2].removesuffix("webp")
         return HttpResponseRedirect(f"{name}{variant.extension}{query}", headers=CACHE_BRIEFLY)

@@ -1,4 +1,4 @@
-"""Carries staff decisions to every process, through a table that each of them polls."""
+"""The change feed: a table that every process polls, to invalidate what it has cached."""
 
 import threading
 import time
@@ -23,7 +23,7 @@ from moderation.models.changes import Change, committed
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
-REPLAY = timedelta(minutes=10)  # A new process may find a cache that nobody was minding.
+REPLAY = timedelta(minutes=10)  # Read at start, as no process may have applied it to the cache.
 RETENTION = timedelta(days=1)
 GAP_SECONDS = RETENTION.total_seconds()  # Then a missing id counts as rolled back.
 SWEEP_BATCH = 5000
@@ -53,7 +53,7 @@ class Mirror(Generic[T]):
         return self.reload() if self._copy is None else self._copy
 
     def reload(self, subjects: object = None) -> T:
-        with self._lock:  # Or a slow, older load could finish last.
+        with self._lock:  # Otherwise a slow, older load could overwrite a newer one.
             self._copy = self._load()
             return self._copy
 
@@ -100,7 +100,7 @@ class Follower:
         for _, topic, subject in rows:
             subjects[topic].add(subject)
         for topic in subjects:
-            _tell(topic, subjects[topic] - {""})
+            _notify(topic, subjects[topic] - {""})
         # Last, so that the rows are read again if a listener fails.
         self._mark_read([row_id for row_id, _, _ in rows], now)
 
@@ -131,13 +131,14 @@ follower = Follower()
 
 @contextmanager
 def following() -> Iterator[None]:
+    """Poll the feed in the background while the block runs."""
     background.attempt(follower.poll)
     with background.repeating(follower.poll, seconds=POLL_SECONDS):
         yield
 
 
 def require_mirrors() -> None:
-    """For the event loop, where a mirror cannot be loaded on demand."""
+    """Raise `Unavailable` until the mirrors are loaded. The event loop cannot load them itself."""
     if not follower.has_started:
         raise Unavailable("The database is down.")
 
@@ -148,15 +149,15 @@ def drop_mirrors() -> None:
 
 
 def sweep(batch: int = SWEEP_BATCH) -> int:
-    """Returns how many rows went."""
+    """Delete one batch of old rows, and return how many there were."""
     return delete_some(Change.objects.filter(made_at__lt=timezone.now() - RETENTION), batch)
 
 
 @receiver(committed)
-def _tell_this_process(topic: str, subjects: set[str], **kwargs: object) -> None:
-    _tell(topic, subjects)
+def _notify_this_process(topic: str, subjects: set[str], **kwargs: object) -> None:
+    _notify(topic, subjects)
 
 
-def _tell(topic: str, subjects: set[str]) -> None:
+def _notify(topic: str, subjects: set[str]) -> None:
     for listener in _listeners[topic]:
         listener(subjects)

@@ -1,4 +1,4 @@
-"""The one way into the domain queues, which applies what staff have decided."""
+"""The fetch gate: every fetch is queued here, with domain rules and takedowns applied."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ HEADLESS_QUEUE = "headless"
 
 
 class Errand(NamedTuple):
-    """A fetch as its owner asks for it."""
+    """What a card or an image asks to have fetched, before domain rules are applied."""
 
     chain: dispatch.Chain
     journey: Journey
@@ -57,13 +57,14 @@ def send(row: LeasedRow, errand: Errand) -> Findings | None:
 
 
 def is_taken_down(order: Order) -> bool:
+    """Whether a takedown covers the URL to be fetched, or a redirect that led to it."""
     journey = order.journey
     earlier = order.so_far.visited if order.so_far else []
     return blocklist.find(spots_of(*earlier, *journey.passed, journey.url)) is not None
 
 
 def last_findings(report: Report | None, address: str) -> Findings:
-    """What to save for a fetch of `address` that goes no further."""
+    """The result to save for a fetch of `address` that has ended or cannot continue."""
     if report and report.findings:
         return report.findings
     if report and report.onward:

@@ -1,4 +1,4 @@
-"""Links of our own, such as short links, whose card is another link's and needs no fetch of us."""
+"""Our own URLs, such as short links, get their target's card, so we never fetch ourselves."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -15,10 +15,10 @@ class Alias(NamedTuple):
 
 class Resolver(Protocol):
     def claims(self, link: Link) -> bool:
-        """Quick, and without the database: the event loop asks it."""
+        """Whether the link is this resolver's. Runs on the event loop, so it must not block."""
 
     def resolve(self, link: Link) -> Alias:
-        """May use the database."""
+        """Find the link's target. May use the database."""
 
 
 _resolvers: list[Resolver] = []

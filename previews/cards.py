@@ -1,4 +1,4 @@
-"""Asking for a card. The API, the front, the admin and the commands all come through here."""
+"""Getting or refreshing a card, for the API, the fast path, the admin and the commands."""
 
 import functools
 import time
@@ -24,7 +24,7 @@ from previews.shapes import CardData, Raw, Status
 
 
 class Terms(NamedTuple):
-    """On what terms a card is asked for."""
+    """The options of a request for a card."""
 
     limits: Sequence[Limit] = ()
     max_age: float | None = None
@@ -33,13 +33,13 @@ class Terms(NamedTuple):
 
 
 USUAL_TERMS = Terms()
-TAKEDOWN_SECONDS = 2  # In which every process knows of one.
-ONLY_NEW = -1.0  # An age that no card has, so that a watch ends only with the fetch.
+TAKEDOWN_SECONDS = 2  # Longest time for a takedown to reach every process.
+ONLY_NEW = -1.0  # A `max_age` that no card meets, so a watch waits for the fetch to end.
 
 
 @dataclass
 class Answer:
-    """A card that may still be on its way. Wait for `watch`, then read `card`."""
+    """A card that may still be pending. Wait for `watch`, then read `card`."""
 
     link: Link
     watch: Watch[Entry | None]
@@ -62,7 +62,7 @@ class Answer:
 
 
 def request(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
-    """Starts a fetch if one is needed. Raises `RateLimited`. Not for use inside a transaction."""
+    """Get the card, and fetch it if needed. Raises `RateLimited`. Not for use in a transaction."""
     link, adjust, is_settled = aliases.resolve(link)
     if is_settled:
         return Answer(link, watch(link, None, None), adjust)
@@ -75,7 +75,7 @@ def request(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
 
 
 def refresh(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
-    """Fetch the page and its image anew, or join the fetch under way. Either counts as one."""
+    """Fetch the page and its image again, or join a running fetch. Either is charged as a fetch."""
     link, adjust, is_settled = aliases.resolve(link)
     if is_settled:
         return Answer(link, watch(link, None, None), adjust)
@@ -84,19 +84,24 @@ def refresh(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
     if card.lease or blocklist.find(card.spots):
         entry: Entry | None = entries.entry_of(card)
     else:
-        paid = terms._replace(limits=())
-        entry = _start(card, link, paid, forced_at=timezone.now(), validators=None)
+        already_charged = terms._replace(limits=())
+        entry = _lease_and_queue(
+            card, link, already_charged, forced_at=timezone.now(), validators=None
+        )
     return Answer(link, watch(link, entry, ONLY_NEW), adjust)
 
 
 def consult_table(link: Link, terms: Terms, outdated: Entry | None = None) -> Entry | None:
-    """For a link that the cache cannot answer for. `outdated` is what the cache has."""
+    """After a cache miss, read the card's row and start a fetch if it is missing or expired.
+
+    `outdated` is the expired cached card, which is served if the database is down.
+    """
     if blocklist.find(spots_of(link.url)):
         return None
     try:
         card = Card.find(link.key)
         if card is None:
-            return _start(Card.new(link), link, terms) if terms.fetch else None
+            return _lease_and_queue(Card.new(link), link, terms) if terms.fetch else None
         return _renewed_if_due(card, link, terms)
     except OUTAGE_ERRORS:
         if outdated and outdated.can_stand_in(time.time()):
@@ -105,11 +110,13 @@ def consult_table(link: Link, terms: Terms, outdated: Entry | None = None) -> En
 
 
 def watch(link: Link, entry: Entry | None, max_age: float | None) -> Watch[Entry | None]:
+    """What to wait on until the card can be served, or its fetch has ended."""
+
     def is_final(seen: Entry | None) -> bool:
         if seen is None or blocklist.find(seen.spots):
             return True
         if not seen.is_busy:
-            # Pending without a fetch: a takedown ended it, which this process may hear of late.
+            # Pending with no fetch means a takedown stopped it. Wait for that to reach us.
             is_just_ended = time.time() - seen.version / 1e6 < TAKEDOWN_SECONDS
             return not (seen.card.status == entries.PENDING and is_just_ended)
         return seen.suffices(time.time(), max_age)
@@ -120,10 +127,10 @@ def watch(link: Link, entry: Entry | None, max_age: float | None) -> Watch[Entry
 
 
 def refresh_wanted(most: int = 500) -> None:
-    """Renew the cards that are still being asked for as they near their end."""
+    """Refresh popular cards shortly before they expire."""
     for card in Card.objects.filter(key__in=demand.pop_wanted(most)):
         if entries.entry_of(card).nears_expiry(time.time()) and not blocklist.find(card.spots):
-            _start(card, card.link, Terms(priority=Priority.BACKGROUND))
+            _lease_and_queue(card, card.link, Terms(priority=Priority.BACKGROUND))
 
 
 def _renewed_if_due(card: Card, link: Link, terms: Terms) -> Entry | None:
@@ -135,17 +142,17 @@ def _renewed_if_due(card: Card, link: Link, terms: Terms) -> Entry | None:
     if not terms.fetch:
         return entry if now - entry.fetched_at < entries.LONGEST_SECONDS else None
     if not entry.can_stand_in(now):
-        return _start(card, link, terms)
-    if entry.is_young(now, terms.max_age):  # Nobody waits for it, and cached cards are free.
-        return _start(card, link, Terms(priority=Priority.BACKGROUND))
+        return _lease_and_queue(card, link, terms)
+    if entry.is_young(now, terms.max_age):  # The stale card is served, so the refresh is free.
+        return _lease_and_queue(card, link, Terms(priority=Priority.BACKGROUND))
     try:
-        return _start(card, link, terms)
+        return _lease_and_queue(card, link, terms)
     except quotas.RateLimited:
         return entry
 
 
-def _start(card: Card, link: Link, terms: Terms, **fields: Any) -> Entry | None:
-    """Only who wins the lease enqueues, and only the winner pays."""
+def _lease_and_queue(card: Card, link: Link, terms: Terms, **fields: Any) -> Entry | None:
+    """Lease the card and queue its fetch. A caller that loses the race is not charged."""
     had_picture = False
     if not (card._state.adding or entries.entry_of(card).can_stand_in(time.time())):
         had_picture = card.picture is not None
@@ -154,7 +161,7 @@ def _start(card: Card, link: Link, terms: Terms, **fields: Any) -> Entry | None:
     try:
         quotas.charge(terms.limits, token)
     except quotas.RateLimited:
-        # The charge that filled the limit may be another request's for this very link.
+        # Another request for this link may have used up the limit. If so, join its fetch.
         if (joined := entries.stored(card.key)) and joined.version != card.version:
             return joined
         raise

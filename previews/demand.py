@@ -1,4 +1,4 @@
-"""Which cards are still wanted as they near their end. Counted in memory, so a hit is no write."""
+"""Counts hits on cards near expiry, for early refresh. In memory, so that a hit writes nothing."""
 
 import time
 from collections import Counter
@@ -20,6 +20,7 @@ def note(key: str, entry: Entry) -> None:
 
 
 def report() -> None:
+    """Add this process's counts to the shared ones."""
     if counts := {key: _hits.pop(key, 0) for key in list(_hits)}:
         current.counters().add_demand(counts)
 
@@ -29,4 +30,5 @@ def reporting() -> AbstractContextManager[None]:
 
 
 def pop_wanted(most: int) -> list[str]:
+    """Take the keys of the cards that have enough hits for an early refresh."""
     return current.counters().pop_demand(at_least=WANTED_HITS, most=most)

@@ -36,7 +36,7 @@ class Card(LeasedRow):
     fetched_at = models.DateTimeField(null=True, blank=True)
     fresh_until = models.DateTimeField(null=True, blank=True)
 
-    # The latest attempt. After a passing failure the content is older than these.
+    # The latest attempt. After a temporary failure the content is older than these.
     checked_at = models.DateTimeField(default=timezone.now, db_index=True)
     failure = models.CharField(max_length=32, choices=Failure.choices(), blank=True)
     detail = models.CharField(max_length=300, blank=True)
@@ -45,7 +45,7 @@ class Card(LeasedRow):
     image_may_come = models.BooleanField(default=False)
     image_retry_at = models.DateTimeField(null=True, blank=True)
 
-    # While it is leased.
+    # Set only during a fetch: when a refresh was forced, and the key of the image it waits for.
     forced_at = models.DateTimeField(null=True, blank=True)
     awaited_image = models.CharField(max_length=32, blank=True)
 
@@ -95,6 +95,7 @@ class Card(LeasedRow):
 
     @property
     def spots(self) -> list[str]:
+        """The match keys of the link and its redirects."""
         return spots_of(self.url, *self.visited)
 
     @property
@@ -115,7 +116,7 @@ class Card(LeasedRow):
 
 
 class Override(Mirrored):
-    """What staff put in place of a site's own values, in every language and behind redirects."""
+    """Values that staff set in place of a page's own, in all languages and through redirects."""
 
     topic = "overrides"
 
@@ -138,7 +139,7 @@ Override.announce_deletions()
 
 
 class DomainHealth(models.Model):
-    """What one day's fetches of one site came to."""
+    """The totals of one day's fetches of one site."""
 
     day = models.DateField()
     domain = models.CharField("site", max_length=253)

@@ -1,4 +1,4 @@
-"""Staff's corrections. They are no part of a card's row, so refreshes and sweeps leave them be."""
+"""Staff's corrections to cards. They have their own table, so they survive refreshes and sweeps."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ RULE = "override"
 
 
 class Correction(NamedTuple):
+    """An override as each process keeps it in memory."""
+
     title: str
     description: str
     picture: Picture | None
@@ -33,14 +35,16 @@ class Correction(NamedTuple):
 
 
 def find(spots: list[str]) -> Correction | None:
+    """The override for the first of these match keys that has one."""
     corrections = _mirror.get()
     return next(filter(None, map(corrections.get, spots)), None) if corrections else None
 
 
 def save(link: Link, *, title: str = "", description: str = "", image_url: str = "") -> Override:
-    """`image_url` has been parsed. Its picture shows once `adopt_image` finds it stored.
+    """Create or update the link's override. `image_url` must already be parsed.
 
-    Not for use inside a transaction, because it may start a fetch.
+    The image shows once `adopt_image` finds it stored. Not for use inside a transaction,
+    because it may start a fetch.
     """
     override = Override.objects.filter(url_key=link.url_key).first()
     override = override or Override(url=link.url, url_key=link.url_key)
@@ -60,6 +64,7 @@ def remove(override: Override) -> None:
 
 
 def adopt_image(override: Override) -> None:
+    """Attach the override's image if its fetch has ended, and start that fetch if needed."""
     if override.picture or override.image_failure or not override.image_url:
         return
     referrer = Referrer(_referrer_key(override), spots_of(override.url))
@@ -71,6 +76,7 @@ def adopt_image(override: Override) -> None:
 
 
 def adopt_images() -> None:
+    """Poll for the images that overrides still wait for."""
     waiting = Override.objects.filter(picture__isnull=True, image_failure="").exclude(image_url="")
     for override in waiting:
         adopt_image(override)

@@ -1,4 +1,4 @@
-"""Finding a card its image: the first of its candidates that gives a usable copy."""
+"""Choosing a card's image: the first of its candidates that gives a usable copy."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,9 +21,9 @@ from previews.models import Card
 from previews.publishing import Fields
 from previews.shapes import CardImage, Picture, Status
 
-# An image can sit in a long or paused queue. After this, healing lets the card go ahead of it.
+# An image can sit in a long or paused queue. After this, `heal` publishes the card without it.
 PATIENCE = timedelta(seconds=15)
-RETRY_POLL = timedelta(seconds=5)  # How soon a retry looks for the result of its fetch.
+RETRY_POLL = timedelta(seconds=5)  # How often a retry polls for the result of its fetch.
 RETRY_BATCH = 200
 
 NO_RETRY: Fields = {"image_may_come": False, "image_retry_at": None}
@@ -31,7 +31,7 @@ NO_RETRY: Fields = {"image_may_come": False, "image_retry_at": None}
 
 @dataclass
 class _Search:
-    """What came of a card's image candidates."""
+    """The outcome of trying a card's image candidates."""
 
     picture: Picture | None = None
     awaited: Image | None = None
@@ -44,12 +44,12 @@ class _Search:
 
 
 def choose(card: Card, page: Page, fields: Fields) -> None:
-    """Write `fields` together with the image or, if that is on its way, ahead of it."""
+    """Save `fields` with the card's image. If that is still being fetched, save them first."""
     _try(card, page.images, fields | NO_RETRY)
 
 
 def resume(card: Card, image: Image | None) -> None:
-    """Go on with a card whose awaited image may have come to something."""
+    """Continue choosing from the image that the card waits for, whose fetch may have ended."""
     candidates = card.page.images
     keys = [images.key_of(candidate.url, Purpose.CARD) for candidate in candidates]
     remaining = candidates[keys.index(card.awaited_image) :]
@@ -57,13 +57,14 @@ def resume(card: Card, image: Image | None) -> None:
 
 
 def resume_cards(image: Image, **kwargs: Any) -> None:
+    """Receives `imaging.saving.settled`, and resumes the cards that wait for the image."""
     if image.purpose == Purpose.CARD:
         for card in Card.objects.filter(awaited_image=image.key, awaited_image__gt=""):
             resume(card, image)
 
 
 def retry_missing() -> None:
-    """Try again the images that failed for a passing reason, without fetching their pages."""
+    """Retry the images that failed temporarily, without fetching their pages."""
     due = Card.objects.filter(image_retry_at__lte=timezone.now(), lease="")
     for card in due.order_by("image_retry_at")[:RETRY_BATCH]:
         _retry(card)
@@ -105,7 +106,7 @@ def _search(
     first: Image | None = None,
     priority: Priority = Priority.HEAD,
 ) -> _Search:
-    """Go through the candidates until one is usable or being fetched. `first` is the first's."""
+    """Try candidates until one is attached or pending. `first` is the first one's row, if read."""
     found, referrer = _Search(), Referrer(card.key, match_keys)
     for candidate in candidates:
         if first is not None:
@@ -128,7 +129,7 @@ def _search(
 
 
 def _retry(card: Card) -> None:
-    """Takes no lease on the card, so a refresh of the page never has to wait for it."""
+    """Retry one card's image. The card is not leased, so a refresh of its page is never blocked."""
     now = timezone.now()
     is_fresh = card.fresh_until is not None and card.fresh_until > now
     if not (is_fresh and card.image_may_come and card.status == Status.READY):
@@ -137,7 +138,7 @@ def _retry(card: Card) -> None:
     if found.awaited:
         return _retry_at(card, now + RETRY_POLL)
     if found.may_come and not found.picture:
-        # Looking whether a takedown has ended costs no fetch, so that pause does not grow.
+        # Checking a takedown costs no fetch, so that pause does not grow.
         age = now - card.fetched_at if found.met_outage and card.fetched_at else timedelta()
         return _retry_at(card, now + lifetimes.image_pause(age))
     if publishing.publish(card, NO_RETRY | {"picture": msgspec.to_builtins(found.picture)}):
@@ -146,23 +147,23 @@ def _retry(card: Card) -> None:
 
 
 def _retry_at(card: Card, moment: datetime | None) -> None:
-    """Keeps the row's version: nothing that is cached changes, and no other write should fail."""
+    """Schedule the next retry. The row keeps its version, so concurrent writes still succeed."""
     Card.objects.filter(key=card.key, version=card.version).update(image_retry_at=moment)
 
 
 def _wait_for(image: Image, card: Card, fields: Fields) -> None:
     waiting = fields | new_lease() | {"awaited_image": image.key, "status": Status.PENDING}
-    if card.status == Status.READY:  # It keeps serving, with its old image.
+    if card.status == Status.READY:  # It is still served, with its old image.
         waiting["status"] = Status.READY
     is_overdue = timezone.now() - fields.get("checked_at", card.checked_at) > PATIENCE
     if image.is_delayed or is_overdue:
         waiting |= {"status": Status.READY, "image_may_come": True}
     if not publishing.publish(card, waiting):
         return
-    # Had the image settled just before our write, its signal would have found no card.
-    now = Image.find(image.key)
-    if now is None or now.version != image.version:
-        resume(card, now)
+    # Check again: if the fetch ended just before our write, its signal found no waiting card.
+    latest = Image.find(image.key)
+    if latest is None or latest.version != image.version:
+        resume(card, latest)
 
 
 def _settle(card: Card, fields: Fields, picture: Picture | None) -> None:

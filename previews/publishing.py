@@ -1,4 +1,4 @@
-"""Writing a leased card's row, and telling the cache and the waiters."""
+"""Saving a card's row, updating the card cache and waking the requests that wait for it."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def topic_of(key: str) -> str:
 
 
 def publish(card: Card, fields: Fields) -> bool:
-    """False if the row has changed since it was read, in which case nothing is written."""
+    """Save and cache the card. Returns False, unsaved, if its row changed since it was read."""
     if not card.write(**fields):
         return False
     entry = entries.entry_of(card)
@@ -27,11 +27,11 @@ def publish(card: Card, fields: Fields) -> bool:
 
 
 def conclude(card: Card, fields: Fields) -> bool:
-    """Publish, and give the lease up."""
+    """End the card's fetch: publish it, release its lease and count it in the site's health."""
     was_forced = card.forced_at is not None
     if not publish(card, fields | NO_LEASE | {"awaited_image": "", "forced_at": None}):
         return False
-    if was_forced:  # Other caches may hold the old card as fresh.
+    if was_forced:  # Invalidate other caches, where the old card may still be fresh.
         Change.announce(entries.TOPIC, card.key)
     health.note(card)
     return True

@@ -1,4 +1,4 @@
-"""What happens to a card while it is leased: from the order to the saved text."""
+"""Saving the result of a page's fetch to its card, and restarting lost fetches."""
 
 import msgspec
 from django.utils import timezone
@@ -19,7 +19,7 @@ from previews.models import Card
 from previews.publishing import Fields
 from previews.shapes import Status
 
-# After these the last good card is not served on: the page is gone, or no longer meant for us.
+# These discard the last good card, because the page is gone or closed to us.
 ENDING_STATUSES = (404, 410)
 ENDING_FAILURES = (Failure.LOGIN_WALL, Failure.ROBOTS)
 
@@ -35,6 +35,7 @@ def start(
 
 
 def save(report: Report | None, ticket: Ticket) -> None:
+    """Save a worker's response, or queue the next step. Ignored if the lease has changed."""
     card = Card.leased_with(ticket.key, ticket.lease)
     if card is None:
         return
@@ -46,6 +47,7 @@ def save(report: Report | None, ticket: Ticket) -> None:
 
 
 def heal() -> None:
+    """Restart the cards whose lease has expired and whose fetch is in no queue."""
     for card in Card.lost():
         if card.awaited_image:
             pictures.resume(card, Image.find(card.awaited_image))
@@ -54,11 +56,12 @@ def heal() -> None:
 
 
 def finish(card: Card, findings: Findings) -> None:
+    """Save the final result of the card's fetch."""
     if blocklist.find(spots_of(card.url, *findings.visited)):
         _save_withheld(card, findings)
     elif findings.http_status == 304 and card.status == Status.READY:
         page = card.page
-        pictures.choose(card, page, _read_now(card, findings, page.published_at))
+        pictures.choose(card, page, _success_fields(card, findings, page.published_at))
     elif findings.failure is None and findings.page:
         _save_page(card, findings, findings.page)
     else:
@@ -71,7 +74,7 @@ def _save_page(card: Card, findings: Findings, page: Page) -> None:
         images.keep(page.images[0].url, findings)
     if page.icon:
         namings.name_icon(page.icon, spot_of(findings.visited[-1]))
-    fields = _read_now(card, findings, page.published_at) | {
+    fields = _success_fields(card, findings, page.published_at) | {
         "content": msgspec.to_builtins(page),
         "layers": msgspec.json.encode(layers).decode(),
         "validators": msgspec.to_builtins(findings.validators),
@@ -81,38 +84,39 @@ def _save_page(card: Card, findings: Findings, page: Page) -> None:
 
 def _save_failure(card: Card, findings: Findings) -> None:
     failure = findings.failure or Failure.UNREADABLE
-    fields: Fields = _attempt(findings) | {"failure": failure}
+    fields: Fields = _attempt_fields(findings) | {"failure": failure}
     now = fields["checked_at"]
     fields["fresh_until"] = now + lifetimes.of_failure(failure)
     is_ending = findings.http_status in ENDING_STATUSES or failure in ENDING_FAILURES
     if is_ending or not entry_of(card).can_stand_in(now.timestamp()):
-        fields |= _forgetting(card, findings) | {"status": Status.PLAIN, "fetched_at": now}
+        fields |= _clear_content(card, findings) | {"status": Status.PLAIN, "fetched_at": now}
         if findings.page and findings.page.warnings:
             fields["content"] = {"warnings": findings.page.warnings}
     publishing.conclude(card, fields)
 
 
 def _save_withheld(card: Card, findings: Findings) -> None:
-    """Nothing of the page is stored. The hops are, so that reads find the takedown."""
+    """For a page that is taken down, store only its redirects, so that reads find the takedown."""
     is_covered = blocklist.find(card.spots) is not None
-    fields = {} if is_covered else _forgetting(card, findings) | {"status": Status.PENDING}
+    fields = {} if is_covered else _clear_content(card, findings) | {"status": Status.PENDING}
     publishing.conclude(card, fields)
 
 
-def _forgetting(card: Card, findings: Findings) -> Fields:
+def _clear_content(card: Card, findings: Findings) -> Fields:
+    """Detach the card's image, and return the fields that empty the card."""
     if card.picture:
         attachment.detach([card.key])
-    return NOTHING_KNOWN | _route(card, findings) | {"image_may_come": False}
+    return NOTHING_KNOWN | _redirect_fields(card, findings) | {"image_may_come": False}
 
 
-def _read_now(card: Card, findings: Findings, published_at: str | None) -> Fields:
-    fields = _attempt(findings) | _route(card, findings)
+def _success_fields(card: Card, findings: Findings, published_at: str | None) -> Fields:
+    fields = _attempt_fields(findings) | _redirect_fields(card, findings)
     now = fields["checked_at"]
     lifetime = lifetimes.of_page(findings.visited[-1], published_at, now)
     return fields | {"failure": "", "fetched_at": now, "fresh_until": now + lifetime}
 
 
-def _attempt(findings: Findings) -> Fields:
+def _attempt_fields(findings: Findings) -> Fields:
     return {
         "checked_at": timezone.now(),
         "detail": findings.detail,
@@ -121,6 +125,6 @@ def _attempt(findings: Findings) -> Fields:
     }
 
 
-def _route(card: Card, findings: Findings) -> Fields:
+def _redirect_fields(card: Card, findings: Findings) -> Fields:
     final = urls.domain_at(findings.visited[-1])
     return {"visited": findings.visited, "final_domain": "" if final == card.domain else final}

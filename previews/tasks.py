@@ -13,7 +13,7 @@ def save_page(report: str, ticket: str) -> None:
 
 @shared_task(name="heal", base=TrustedTask)
 def heal() -> None:
-    """In this order, so that one run gets lost work going again."""
+    """Restart lost work and retry images. Slots are freed first, so that one run is enough."""
     dispatch.reap()
     image_saving.heal()
     saving.heal()

@@ -1,4 +1,4 @@
-"""Django behind the ASGI front.
+"""Runs Django, through WSGI, behind the ASGI app.
 
 Django's own ASGI handler keeps a thread, and so a database connection, for as long as each
 request lasts. Here it runs on a fixed number of threads, and requests wait on the event loop.
@@ -28,30 +28,32 @@ _django = holding.Handler()
 
 
 async def answer(scope: Scope, receive: Receive) -> Reply:
+    """Pass a request to Django, and again after each long poll that its view asks for."""
     headers = dict(scope["headers"])
     body = await _body(headers, receive)
-    holds: list[holding.Hold] = []
+    long_polls: list[holding.Hold] = []
     with tracing.on_behalf_of(tracing.id_of(headers)):
-        reply = await _threads.run(_call, _environ(scope, body) | {holding.HOLDS: holds})
-        while holds:
-            hold = holds.pop()
-            await waiters.wait(hold.watches, hold.seconds)
-            resumed = {holding.HOLDS: holds, holding.RESUME: hold.respond}
+        reply = await _threads.run(_call, _environ(scope, body) | {holding.HOLDS: long_polls})
+        while long_polls:
+            poll = long_polls.pop()
+            await waiters.wait(poll.watches, poll.seconds)
+            resumed = {holding.HOLDS: long_polls, holding.RESUME: poll.respond}
             reply = await _threads.run(_call, _environ(scope, body) | resumed)
     return reply
 
 
 async def _body(headers: dict[bytes, bytes], receive: Receive) -> bytes:
     too_large = Problem(413, "The body is larger than 1 MB.")
-    announced = int(headers.get(b"content-length", 0))  # The server has checked its form.
-    if announced > 8 * MAX_BODY_BYTES:  # Less is read, so that the client gets to see the answer.
+    announced = int(headers.get(b"content-length", 0))  # The server has validated it.
+    # A body that is only somewhat too large is read and discarded, so the client sees the 413.
+    if announced > 8 * MAX_BODY_BYTES:
         raise too_large
     body, size = bytearray(), 0
     try:
         async with asyncio.timeout(BODY_SECONDS):
             while size <= 8 * MAX_BODY_BYTES:
                 message = await receive()
-                if message["type"] == "http.disconnect":  # It would pass for the body's end.
+                if message["type"] == "http.disconnect":  # It lacks `more_body` too.
                     raise Problem(400, "The connection ended before the body was complete.")
                 size += len(chunk := message.get("body", b""))
                 if size <= MAX_BODY_BYTES:
@@ -81,7 +83,7 @@ def _environ(scope: Scope, body: bytes) -> Environ:
         "wsgi.url_scheme": scope["scheme"],
     }
     for raw_name, raw_value in scope["headers"]:
-        if b"_" in raw_name:  # It could pass for the header that is spelt with a hyphen.
+        if b"_" in raw_name:  # In WSGI it could spoof the header that has a hyphen there.
             continue
         if raw_name == b"content-type" and b"*" in raw_value:  # Django may crash on `name*=`.
             continue

@@ -1,4 +1,4 @@
-"""The ASGI front: lanes answer the most frequent requests, and Django all the others."""
+"""The ASGI app: fast paths answer the most frequent requests, and Django all the others."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
-# Short links come first: on a short host, they are all there is.
+# The fast paths, in order. Short links come first, because a short host serves nothing else.
 LANES: tuple[Lane, ...] = (shortlinks_front.answer, previews_front.answer, health.alive)
 
 
@@ -32,8 +32,8 @@ async def application(scope: Scope, receive: bridge.Receive, send: Send) -> None
         return await _lifespan(receive, send)
     started = time.perf_counter()
     try:
-        for lane in LANES:
-            if reply := await lane(scope):
+        for fast_path in LANES:
+            if reply := await fast_path(scope):
                 break
         else:
             reply = await bridge.answer(scope, receive)

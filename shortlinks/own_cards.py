@@ -18,11 +18,13 @@ from shortlinks.models import ShortLink
 from shortlinks.redirect import routes
 
 RULE = "owner"
-STARTED_AT_ONCE = 20  # Beat starts the rest, so that a large order is answered quickly.
+STARTED_AT_ONCE = 20  # Beat starts the rest, so that a large batch is answered quickly.
 BATCH = 200
 
 
 def adopt_on_commit(links: Iterable[ShortLink]) -> None:
+    """Start on these links' images once the transaction commits."""
+
     def start() -> None:
         for link in waiting:
             adopt(link)
@@ -32,7 +34,7 @@ def adopt_on_commit(links: Iterable[ShortLink]) -> None:
 
 
 def adopt(link: ShortLink) -> None:
-    """Give the link its image if that is here, else see that it is on its way."""
+    """Attach the link's image if its fetch has ended, and start that fetch if needed."""
     image = Image.find(link.awaited_image)
     if image is None or (not image.lease and images.is_due(image)):
         if not _may_fetch(link):
@@ -43,12 +45,14 @@ def adopt(link: ShortLink) -> None:
 
 
 def adopt_waiting() -> None:
-    # At random, so that one account which is over its limit cannot hold up the others.
+    """Poll for the images that links still wait for."""
+    # In random order, so that one account which is over its limit cannot hold up the others.
     for link in _waiting().select_related("account").order_by("?")[:BATCH]:
         adopt(link)
 
 
 def adopt_settled_image(image: Image, **kwargs: Any) -> None:
+    """Receives `imaging.saving.settled`, and updates the links that wait for the image."""
     if not image.lease:
         for link_id in _waiting().filter(awaited_image=image.key).values_list("pk", flat=True):
             _settle(link_id, image)
@@ -63,6 +67,7 @@ def _waiting() -> QuerySet[ShortLink]:
 
 
 def _may_fetch(link: ShortLink) -> bool:
+    """Charge the link's account for a fetch. False if it is over its rate limit."""
     try:
         quotas.charge(quotas.fetch_limits(link.account) if link.account else [], new_token())
     except quotas.RateLimited:

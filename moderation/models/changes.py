@@ -8,7 +8,7 @@ committed = Signal()
 
 
 class Change(models.Model):
-    """Tells every process that something it may hold a copy of is out of date."""
+    """A row of the change feed. It tells every process to invalidate something it has cached."""
 
     topic = models.CharField(max_length=32)
     subject = models.TextField(blank=True)
@@ -19,14 +19,14 @@ class Change(models.Model):
 
     @staticmethod
     def announce(topic: str, *subjects: str) -> None:
-        """Call it in the transaction that makes the change."""
+        """Add a row for each subject. Call it in the transaction that makes the change."""
         rows = [Change(topic=topic, subject=subject) for subject in subjects or [""]]
         Change.objects.bulk_create(rows, batch_size=1000)
         transaction.on_commit(lambda: committed.send(Change, topic=topic, subjects=set(subjects)))
 
 
 class Mirrored(models.Model):
-    """A row that every process holds a copy of. After a bulk write, announce `topic` yourself."""
+    """A table that every process keeps in memory. After a bulk write, announce `topic` yourself."""
 
     topic: str
 
@@ -44,5 +44,5 @@ class Mirrored(models.Model):
 
     @classmethod
     def announce_deletions(cls) -> None:
-        """A signal, because querysets and cascades do not call `delete`."""
+        """Announce deletions by signal, because querysets and cascades do not call `delete`."""
         models.signals.post_delete.connect(cls.announce_deletion, sender=cls)
