@@ -1,4 +1,4 @@
-"""Moves orders through the domain queues: a chain goes to Celery only once it has a slot."""
+"""Moves fetches through the domain queues. A fetch is sent to Celery once it has a slot."""
 
 import logging
 import time
@@ -18,13 +18,13 @@ from fetcher.messages import Order, Report, Ticket
 
 logger = logging.getLogger(__name__)
 
-# Of a slot's life, the share in which its task must start. The rest is for fetching and saving.
+# A task must start within this share of its slot's time. The rest is for fetching and saving.
 START_SHARE = 0.4
 OPTIONS: dict[str, Any] = {
-    "argsrepr": "(…)",  # Arguments hold users' links, so Celery's logs do not show them.
+    "argsrepr": "(…)",  # Arguments hold users' links, so keep them out of Celery's logs.
     "kwargsrepr": "{}",
     "ignore_result": True,
-    "declare": [],  # A queue comes into being with its first message.
+    "declare": [],  # Redis creates a queue with its first message.
 }
 PROBE_QUEUE = "probe:sending"  # No worker reads it.
 
@@ -33,6 +33,8 @@ Chain = Literal["page", "image"]
 
 
 class Parcel(msgspec.Struct, array_like=True):
+    """A fetch as it waits in a domain queue."""
+
     chain: Chain
     ticket: Ticket
     order: Order
@@ -45,23 +47,24 @@ _vetoes: list[Veto] = []
 
 
 def register_veto(veto: Veto) -> None:
-    """`veto` is asked as an order leaves its queue, which can be long after it joined."""
+    """Add a check that can cancel a fetch as it leaves its queue, maybe long after it joined."""
     _vetoes.append(veto)
 
 
 def submit(parcel: Parcel, *, priority: Priority, slots: int) -> None:
-    """Raises `QueueFull`. With the broker down nothing is queued, and healing does it later."""
+    """Queue a fetch, or raise `QueueFull`. If the broker is down, `heal` queues it later."""
     capacity = settings.LINKCARD_QUEUE_SIZE
     if priority == Priority.BACKGROUND:  # Leaves room for users' own links.
         capacity = max(1, capacity // 2)
     job = Job(parcel.ticket.lease, msgspec.json.encode(parcel), priority)
     with suppress(Unavailable):
-        _start(current.queues().push(parcel.ticket.queue, job, slots=slots, capacity=capacity))
+        _send_all(current.queues().push(parcel.ticket.queue, job, slots=slots, capacity=capacity))
 
 
 def release(ticket: Ticket) -> None:
+    """Free the fetch's slot, and send the next fetch of its domain."""
     with suppress(Unavailable):
-        _start(current.queues().release(ticket.queue, ticket.lease))
+        _send_all(current.queues().release(ticket.queue, ticket.lease))
 
 
 def pause(ticket: Ticket, seconds: int) -> None:
@@ -70,22 +73,23 @@ def pause(ticket: Ticket, seconds: int) -> None:
 
 
 def reap() -> None:
-    _start(current.queues().reap())
+    """Free expired slots, and send the fetches that can start."""
+    _send_all(current.queues().reap())
 
 
 def probe() -> None:
-    """Send a task as orders are sent, and delete it again. Raises whatever prevents that."""
+    """Send a task as fetches are sent, and delete it again. Raises whatever prevents that."""
     current_app.send_task("probe", queue=PROBE_QUEUE, **OPTIONS)
     with current_app.producer_or_acquire() as producer:
         producer.channel.queue_purge(PROBE_QUEUE)
 
 
-def _start(payloads: Iterable[bytes]) -> None:
+def _send_all(payloads: Iterable[bytes]) -> None:
     for payload in payloads:
         try:
             _send(msgspec.json.decode(payload, type=Parcel))
         except msgspec.DecodeError:
-            logger.warning("A domain queue held something that is no order.")
+            logger.warning("A domain queue held a message that could not be decoded.")
         except (OperationalError, *redis_clients.ERRORS) as error:
             raise Unavailable("The broker is down.") from error
 
