@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from imaging.storage import WIDTHS
-from previews import snippet
+from previews import lifetimes, snippet
 from previews.shapes import CardData, Status
 
 Resource = dict[str, Any]
@@ -93,4 +93,7 @@ def _rich(card: CardData, address: str, box: Box) -> Resource | None:
 def _seconds_fresh(card: CardData) -> int:
     if card.status == Status.PENDING or card.fresh_until is None:
         return 0
-    return max(0, int((card.fresh_until - timezone.now()).total_seconds()))
+    remaining = card.fresh_until - timezone.now()
+    if card.retryable:  # Its image may arrive long before it expires.
+        remaining = min(remaining, lifetimes.FAILURE)
+    return max(0, int(remaining.total_seconds()))

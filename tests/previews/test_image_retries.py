@@ -73,6 +73,10 @@ def test_pauses_double_and_the_image_comes_when_its_host_is_back(api, site, host
     assert Change.objects.filter(topic="cards", subject=Card.objects.get().key).exists()
 
 
+def test_oembed_consumers_are_told_to_ask_again_soon(api, site, host):
+    assert 0 < api.get("/oembed", {"url": site.url()}).json()["cache_age"] <= 300
+
+
 def test_retries_end_when_the_image_is_gone(api, site, host):
     host.routes["/a"] = {"status": 404}
     retry()
