@@ -1,4 +1,4 @@
-"""A card as it is cached: all that is needed to present it without the database."""
+"""The card cache. An entry holds all that is needed to present a card without the database."""
 
 import time
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ import msgspec
 
 from backends import current
 from fetcher import extraction
-from fetcher.extraction.page import Page
+from fetcher.extraction.page import CardFields, Page
 from fetcher.failures import may_pass
 from fetcher.spots import spots_of
 from imaging import images
@@ -17,13 +17,13 @@ from previews import lifetimes
 from previews.models import Card
 from previews.shapes import CardData, CardIcon, Picture, Status
 
-TOPIC = "cards"  # Announce a card's key to have every cache drop it.
+TOPIC = "cards"  # Announcing a card's key on the change feed invalidates it everywhere.
 
 PENDING, READY = Status.PENDING.value, Status.READY.value
 LONGEST_SECONDS = lifetimes.LONGEST.total_seconds()
 STALE_SECONDS = 3600  # An expired entry still serves while the database is down.
-BUSY_SECONDS = 5  # Bounds the harm if the write that ends the fetch never reaches the cache.
-RENEWAL_SHARE = 0.2  # Hits in this last part of a card's life count as demand for it.
+BUSY_SECONDS = 5  # Short, in case the result of the fetch never reaches the cache.
+RENEWAL_SHARE = 0.2  # Hits in this last part of a card's life count towards an early refresh.
 
 
 class Entry(msgspec.Struct, array_like=True):
@@ -114,23 +114,13 @@ def cache_key(key: str) -> str:
 
 
 def data_of_page(url: str, page: Page, status: str) -> CardData:
+    """The card of a page, less its image and icon. A page without a title is named by its URL."""
     sources = {field: rule for field, rule in page.sources.items() if field != "image"}
-    return CardData(
-        url=url,
-        canonical_url=page.canonical_url,
-        status=str(status),
-        kind=page.kind,
-        title=page.title or extraction.title_from_url(url),
-        description=page.description,
-        site_name=page.site_name,
-        author=page.author,
-        published_at=page.published_at,
-        language=page.language,
-        embed=page.embed,
-        file=page.file,
-        feeds=page.feeds,
-        sources=sources if page.title else sources | {"title": "url"},
-    )
+    fields = {name: getattr(page, name) for name in CardFields.__struct_fields__}
+    card = CardData(url=url, status=str(status), sources=sources, **fields)
+    if not page.title:
+        card.title, sources["title"] = extraction.title_from_url(url), "url"
+    return card
 
 
 def _data_of(card: Card, page: Page) -> CardData:

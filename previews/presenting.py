@@ -1,10 +1,11 @@
-"""From an entry to what a client sees: takedowns and overrides are applied on every read."""
+"""Turns a cached card into the public one. Takedowns and overrides apply here, on every read."""
 
 import msgspec
 from django.conf import settings
 from msgspec.structs import replace
 
 from fetcher.extraction.page import Page
+from fetcher.extraction.raw import empty_layers
 from fetcher.links import Link
 from fetcher.spots import spots_of
 from moderation import blocklist
@@ -13,15 +14,7 @@ from previews.entries import Entry
 from previews.models import Card
 from previews.shapes import CardData, CardIcon, CardImage, Picture, Raw, Status
 
-EMPTY_LAYERS: Raw = {
-    "open_graph": {},
-    "twitter": {},
-    "html": {},
-    "icons": [],
-    "feeds": [],
-    "json_ld": [],
-    "oembed": None,
-}
+EMPTY_LAYERS: Raw = empty_layers()
 
 
 def present(link: Link, entry: Entry | None) -> CardData:
@@ -57,7 +50,7 @@ def public_image(picture: Picture) -> CardImage:
 
 
 def raw_of(link: Link) -> Raw:
-    """Read from the table: the layers are too large and too seldom wanted to be cached."""
+    """The raw layers, read from the table: they are too large and too seldom wanted to cache."""
     card = Card.find(link.key)
     if card is None or blocklist.find(card.spots):
         return raw_of_page(Page(), [], None)

@@ -1,74 +1,101 @@
-"""Checks a page that an isolated worker sent, which may have been taken over."""
+"""Cleans a page that an isolated worker sent, since the worker may have been compromised.
 
+The cleaners are built from the types in `page`, so a new field is covered once it is declared.
+"""
+
+from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
-from msgspec.structs import replace
+from msgspec import inspect
 
 from fetcher.extraction import layers
 from fetcher.extraction.addresses import player_address, web_address
-from fetcher.extraction.page import MAX_DESCRIPTION, MAX_NAME, MAX_TITLE, Embed, File, Page
+from fetcher.extraction.page import MAX_NAME, Page
 from fetcher.extraction.text import clean_text
+
+Cleaner = Callable[[Any], Any]  # Returns None for a value that cannot be used.
 
 
 def checked(page: Page) -> Page:
     """A copy in which every text is plain and every address is a web address."""
-    return replace(
-        page,
-        title=_text(page.title, MAX_TITLE),
-        description=_text(page.description, MAX_DESCRIPTION),
-        site_name=_text(page.site_name),
-        author=_text(page.author),
-        published_at=_moment(page.published_at),
-        language=_text(page.language),
-        canonical_url=web_address(page.canonical_url),
-        images=[
-            replace(
-                image, url=url, source=_text(image.source) or "", alt=_text(image.alt, MAX_TITLE)
-            )
-            for image in page.images
-            if (url := web_address(image.url))
-        ],
-        icon=web_address(page.icon),
-        embed=page.embed and _embed(page.embed),
-        file=page.file and _file(page.file),
-        feeds=[
-            replace(feed, url=url, title=_text(feed.title, MAX_TITLE), type=_text(feed.type))
-            for feed in page.feeds
-            if (url := web_address(feed.url))
-        ],
-        sources={
-            name: rule
-            for key, value in page.sources.items()
-            if (name := _term(key)) and (rule := _term(value))
-        },
-        warnings=[text for warning in page.warnings if (text := _text(warning, MAX_TITLE))],
-        layers=layers.bounded(page.layers),
-    )
+    cleaned: Page = _clean_page(page)
+    return cleaned
 
 
-def _text(text: str | None, limit: int = MAX_NAME) -> str | None:
-    return clean_text(text, limit) if text else None
-
-
-@lru_cache(maxsize=256)
-def _term(text: str) -> str | None:
-    """The names of fields and rules are few, and the same on every page."""
-    return _text(text)
-
-
-def _moment(text: str | None) -> str | None:
+def _date(text: str) -> str | None:
     try:
-        datetime.fromisoformat(text or "")
+        datetime.fromisoformat(text)
     except ValueError:
         return None
-    return _text(text)
+    return clean_text(text, MAX_NAME)
 
 
-def _embed(embed: Embed) -> Embed | None:
-    url = player_address(embed.url)
-    return replace(embed, url=url) if url else None
+@lru_cache(maxsize=256)  # The names of fields and rules are few, and the same on every page.
+def _term(text: str) -> str | None:
+    return clean_text(text, MAX_NAME)
 
 
-def _file(file: File) -> File:
-    return replace(file, name=_text(file.name, MAX_TITLE), content_type=_text(file.content_type))
+FORMATS: dict[str, Cleaner] = {
+    "url": web_address,
+    "player-url": player_address,
+    "date": _date,
+    "term": _term,
+    "raw-layers": layers.bounded,
+}
+
+
+def _cleaner_for(info: inspect.Type) -> Cleaner:
+    match info:
+        case inspect.Metadata(extra={"format": name}):
+            return FORMATS[name]
+        case inspect.Metadata():
+            return _cleaner_for(info.type)
+        case inspect.UnionType(types=(inner, inspect.NoneType())):
+            return _cleaner_for(inner)
+        case inspect.StrType(max_length=int(limit)):
+            return partial(clean_text, limit=limit)
+        case inspect.ListType():
+            return partial(_clean_list, _cleaner_for(info.item_type))
+        case inspect.DictType():
+            return partial(_clean_dict, _cleaner_for(info.key_type), _cleaner_for(info.value_type))
+        case inspect.StructType():
+            return _struct_cleaner(info)
+        case inspect.IntType() | inspect.FloatType() | inspect.BoolType() | inspect.LiteralType():
+            return lambda value: value  # Decoding has checked these.
+    raise TypeError(f"A page's field cannot be of type {info}. Text needs a max_length.")
+
+
+def _clean_list(clean: Cleaner, items: list[Any]) -> list[Any]:
+    return [item for item in map(clean, items) if item is not None]
+
+
+def _clean_dict(clean_key: Cleaner, clean_value: Cleaner, items: dict[Any, Any]) -> dict[Any, Any]:
+    pairs = ((clean_key(key), clean_value(value)) for key, value in items.items())
+    return {key: value for key, value in pairs if key is not None and value is not None}
+
+
+def _struct_cleaner(info: inspect.StructType) -> Cleaner:
+    """A struct is dropped whole when a field that cannot be null is unusable."""
+    fields = [(each.name, _cleaner_for(each.type), _is_nullable(each.type)) for each in info.fields]
+
+    def clean_struct(struct: Any) -> Any:
+        values = {}
+        for name, clean, is_nullable in fields:
+            value = getattr(struct, name)
+            values[name] = None if value is None else clean(value)
+            if values[name] is None and not is_nullable:
+                return None
+        return info.cls(**values)
+
+    return clean_struct
+
+
+def _is_nullable(info: inspect.Type) -> bool:
+    if isinstance(info, inspect.Metadata):
+        return _is_nullable(info.type)
+    return isinstance(info, inspect.UnionType) and info.includes_none
+
+
+_clean_page = _cleaner_for(inspect.type_info(Page))

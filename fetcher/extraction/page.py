@@ -1,4 +1,8 @@
-"""What extraction finds. It travels as JSON, and decoding it enforces these bounds."""
+"""What extraction finds. It travels as JSON, and decoding it enforces these bounds.
+
+A field's type says all about it: its bounds, how a worker's value is cleaned (the `format`, which
+`validation` reads) and how the API describes it.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -14,29 +18,33 @@ MAX_NAME = 200
 MAX_IMAGE_CANDIDATES = 3
 MAX_WARNINGS = 20
 
-Address = Annotated[str, Meta(max_length=MAX_URL_LENGTH)]
+Address = Annotated[str, Meta(max_length=MAX_URL_LENGTH, extra={"format": "url"})]
+PlayerAddress = Annotated[str, Meta(max_length=MAX_URL_LENGTH, extra={"format": "player-url"})]
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 Description = Annotated[str, Meta(max_length=MAX_DESCRIPTION)]
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
+Date = Annotated[str, Meta(max_length=MAX_NAME, extra={"format": "date"})]
+Term = Annotated[str, Meta(max_length=MAX_NAME, extra={"format": "term"})]  # Names a field or rule.
 Pixels = Annotated[int, Meta(gt=0, le=100_000)]
+Bytes = Annotated[int, Meta(ge=0, lt=2**53)]
 Kind = Literal["page", "image", "video", "audio", "document"]
 
 
 class ImageCandidate(Struct, frozen=True):
     url: Address
-    source: Name
+    source: Term
     alt: Title | None = None
 
 
 class Embed(Struct, frozen=True):
-    url: Address
+    url: Annotated[PlayerAddress, Meta(description="An https player, for an iframe.")]
     width: Pixels | None = None
     height: Pixels | None = None
 
 
 class File(Struct, frozen=True):
     name: Title | None
-    size: Annotated[int, Meta(ge=0, lt=2**53)] | None
+    size: Annotated[Bytes | None, Meta(description="In bytes.")]
     content_type: Name | None
 
 
@@ -46,25 +54,36 @@ class Feed(Struct, frozen=True):
     type: Name | None = None
 
 
-class Page(Struct, kw_only=True, omit_defaults=True):
-    """What a link says about itself."""
+class CardFields(Struct, kw_only=True):
+    """The fields that a card takes from its page unchanged. They are public: add, never rename.
 
+    This is their only declaration. `Page` and the public card both inherit it, and validation and
+    the OpenAPI schema are derived from it.
+    """
+
+    canonical_url: Annotated[Address | None, Meta(description="What the page calls itself.")] = None
     kind: Kind = "page"
     title: Title | None = None
     description: Description | None = None
     site_name: Name | None = None
     author: Name | None = None
-    published_at: Name | None = None
+    published_at: Annotated[
+        Date | None, Meta(description="ISO 8601: a time as its publisher gives it, or a bare date.")
+    ] = None
     language: Name | None = None
-    canonical_url: Address | None = None
+    embed: Embed | None = None
+    file: Annotated[File | None, Meta(description="For a link that is not a page.")] = None
+    feeds: Annotated[list[Feed], Meta(max_length=10)] = []
+
+
+class Page(CardFields, kw_only=True, omit_defaults=True):
+    """What a link says about itself: the card's fields, and what the trusted side works from."""
+
     images: Annotated[list[ImageCandidate], Meta(max_length=MAX_IMAGE_CANDIDATES)] = []
     icon: Address | None = None
-    embed: Embed | None = None
-    file: File | None = None
-    feeds: Annotated[list[Feed], Meta(max_length=10)] = []
-    sources: Annotated[dict[Name, Name], Meta(max_length=20)] = {}
+    sources: Annotated[dict[Term, Term], Meta(max_length=20)] = {}
     warnings: Annotated[list[Title], Meta(max_length=MAX_WARNINGS)] = []
-    layers: dict[str, Any] = {}  # open_graph, twitter, html, icons, feeds, json_ld, oembed
+    layers: Annotated[dict[str, Any], Meta(extra={"format": "raw-layers"})] = {}
 
     def warn(self, warning: str) -> None:
         if text := clean_text(warning, MAX_TITLE):

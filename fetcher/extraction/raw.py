@@ -1,4 +1,4 @@
-"""What a page states, as found: the layers behind `include=raw`, and what is wrong with them."""
+"""The raw layers of `include=raw`: a page's tags as found, and warnings about them."""
 
 from collections.abc import Iterator
 from typing import Any

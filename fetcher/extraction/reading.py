@@ -1,6 +1,7 @@
 """Reads a page: decodes it, parses it, and asks each field's rules."""
 
 import re
+from collections.abc import Callable
 
 from fetcher.extraction import markup, raw
 from fetcher.extraction.evidence import Evidence
@@ -16,13 +17,26 @@ from fetcher.extraction.walls import wall_of
 from fetcher.failures import Failure
 
 _SCRIPT = re.compile(b"<script", re.IGNORECASE)
-_SHELL_TEXT = 200
+_SHELL_TEXT = 200  # A page with less text than this, and no tags, is taken for a script's shell.
+
+# Each gives its field's value and the source of it, or None.
+FIELD_RULES: dict[str, Callable[[Evidence], tuple[object, str] | None]] = {
+    "title": title,
+    "description": description,
+    "site_name": site_name,
+    "author": author,
+    "published_at": published_at,
+    "language": language,
+    "canonical_url": links.canonical_url,
+    "icon": links.icon,
+    "embed": media.embed,
+}
 
 
 def read_page(
     body: bytes, url: str, content_type: str = "", parser: str = "lexbor", refresh_header: str = ""
 ) -> Reading:
-    """What any bytes say about the page at `url`, which is the address after redirects."""
+    """Extract the page in `body`, which may be any bytes. `url` is the address after redirects."""
     html = markup.as_utf8(body, content_type, url)
     root, was_cut = markup.parse(html, parser)
     evidence = Evidence(root, url)
@@ -41,25 +55,13 @@ def read_page(
 
 
 def _page(evidence: Evidence) -> Page:
-    texts = {
-        "title": title(evidence),
-        "description": description(evidence),
-        "site_name": site_name(evidence),
-        "author": author(evidence),
-        "published_at": published_at(evidence),
-        "language": language(evidence),
-        "canonical_url": links.canonical_url(evidence),
-        "icon": links.icon(evidence),
-    }
     page = Page(kind=media.kind(evidence), images=images(evidence), feeds=links.feeds(evidence))
-    for field, found in texts.items():
-        if found:
-            setattr(page, field, found.value)
-            page.sources[field] = found.source
+    for field, rule in FIELD_RULES.items():
+        if found := rule(evidence):
+            value, page.sources[field] = found
+            setattr(page, field, value)
     if page.images:
         page.sources["image"] = page.images[0].source
-    if player := media.embed(evidence):
-        page.embed, page.sources["embed"] = player
     page.layers = raw.layers_of(evidence)
     page.warnings = list(dict.fromkeys([*evidence.warnings, *raw.faults_of(evidence)]))
     return page

@@ -1,14 +1,15 @@
-"""What the preview routes answer, for the OpenAPI description. A test holds it to `shapes`."""
+"""What the preview routes answer, for the OpenAPI description. The card's part is generated."""
 
-from typing import Any, get_args
+from typing import Any
 
+import msgspec
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter
 from rest_framework import serializers
 
-from fetcher.extraction.page import Kind
-from fetcher.failures import Failure
+from backends.struct_serializers import serializer_for
+from fetcher.extraction.page import Embed, Feed, File
 from moderation.api.schema import ProblemSerializer
-from previews.shapes import CardData, Status
+from previews.shapes import CardData, CardIcon, CardImage
 
 Shape = serializers.Serializer[Any]
 
@@ -21,65 +22,18 @@ def number(meaning: str = "") -> serializers.IntegerField:
     return serializers.IntegerField(allow_null=True, help_text=meaning)
 
 
-class ImageSerializer(Shape):
-    url = serializers.CharField(help_text="Our copy, which keeps working when it is stored.")
-    width = serializers.IntegerField()
-    height = serializers.IntegerField()
-    alt = text()
-    blurhash = serializers.CharField(help_text="A placeholder to draw while the image loads.")
-    color = serializers.CharField(help_text="The image's main colour, as #rrggbb.")
-
-
-class IconSerializer(Shape):
-    url = serializers.CharField()
-
-
-class EmbedSerializer(Shape):
-    url = serializers.CharField(help_text="An https player, for an iframe.")
-    width = number()
-    height = number()
-
-
-class FileSerializer(Shape):
-    name = text()
-    size = number("In bytes.")
-    content_type = text()
-
-
-class PageFeedSerializer(Shape):
-    url = serializers.CharField()
-    title = text()
-    type = text()
-
-
-class CardSerializer(Shape):
-    """What is unknown is null. Every value but `html` is plain text."""
-
-    url = serializers.CharField(help_text="The link in its standard form.")
-    final_url = text("Where its redirects end.")
-    canonical_url = text("What the page calls itself.")
-    status = serializers.ChoiceField(Status.choices)
-    reason = text(f"A takedown's category, or why a card is plain: {', '.join(Failure)}.")
-    retryable = serializers.BooleanField(help_text="Whether asking later may give more.")
-    kind = serializers.ChoiceField(get_args(Kind))
-    title = text()
-    description = text()
-    site_name = text()
-    author = text()
-    published_at = text("ISO 8601: a time as its publisher gives it, or a bare date.")
-    language = text()
-    image = ImageSerializer(allow_null=True)
-    icon = IconSerializer(allow_null=True)
-    embed = EmbedSerializer(allow_null=True)
-    file = FileSerializer(allow_null=True, help_text="For a link that is not a page.")
-    feeds = PageFeedSerializer(many=True)
-    sources = serializers.DictField(
-        child=serializers.CharField(), help_text="For each field, the rule that found it."
-    )
-    fetched_at = serializers.DateTimeField(allow_null=True)
-    fresh_until = serializers.DateTimeField(allow_null=True)
-    raw = serializers.DictField(required=False, help_text="With include=raw: the tags as found.")
-    html = serializers.CharField(required=False, help_text="With include=html: the card, drawn.")
+ImageSerializer = serializer_for(CardImage, "Image")
+IconSerializer = serializer_for(CardIcon, "Icon")
+EmbedSerializer = serializer_for(Embed)
+FileSerializer = serializer_for(File)
+PageFeedSerializer = serializer_for(Feed, "PageFeed")
+CardSerializer = serializer_for(
+    CardData,
+    "Card",
+    "What is unknown is null. Every value but `html` is plain text.",
+    raw=serializers.DictField(required=False, help_text="With include=raw: the tags as found."),
+    html=serializers.CharField(required=False, help_text="With include=html: the card, drawn."),
+)
 
 
 class LinkProblemSerializer(ProblemSerializer):
@@ -106,15 +60,9 @@ END_USER = OpenApiParameter(
 )
 
 LINK = "https://example.org/mill"
-_PENDING = dict.fromkeys(CardData.__struct_fields__) | {
-    "url": LINK,
-    "status": "pending",
-    "retryable": True,
-    "kind": "page",
-    "title": "example.org/mill",
-    "feeds": [],
-    "sources": {},
-}
+_PENDING = msgspec.to_builtins(
+    CardData(url=LINK, status="pending", retryable=True, title="example.org/mill")
+)
 _READY = _PENDING | {
     "final_url": LINK,
     "status": "ready",

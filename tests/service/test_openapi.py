@@ -29,6 +29,8 @@ def operations(description):
 
 def outline_of_type(info):
     match info:
+        case inspect.Metadata():
+            return outline_of_type(info.type)
         case inspect.StructType():
             return {field.name: outline_of_type(field.type) for field in info.fields}
         case inspect.UnionType(types=(known, inspect.NoneType())):

@@ -73,3 +73,14 @@ def test_deep_layers_are_cut():
 def test_brackets_and_quotes_in_text_are_not_taken_for_depth():
     layers = {"json_ld": ['\\"' + "[" * 50, "\\", {"]": "{" * 50, "long": "a" * 5000}]}
     assert checked(Page(layers=layers)).layers == layers
+
+
+@pytest.mark.parametrize(
+    "name", [field.name for field in msgspec.structs.fields(Page) if field.default is None]
+)
+def test_no_declared_field_lets_control_characters_through(name):
+    try:
+        page = msgspec.convert({name: "a\0\x1b"}, Page)
+    except msgspec.ValidationError:  # It is not text, and so cannot hold any.
+        page = Page()
+    assert getattr(checked(page), name) in (None, "a")
