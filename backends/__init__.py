@@ -1,1 +1,5 @@
 """Shared-state primitives, each with a Redis and an in-process implementation."""
+
+from backends import moved
+
+moved.install()

@@ -1,1 +1,5 @@
 """Short links: codes, redirects, clicks, expiry and import."""
+
+from backends import moved
+
+moved.install()
