@@ -9,7 +9,8 @@ from typing import Any, Generic, TypeVar
 
 from cachetools import FIFOCache
 
-from backends import current, threads
+from backends import current
+from backends.db import threads
 from backends.outages import Unavailable
 
 T = TypeVar("T")  # An object with an increasing `version`, or None.

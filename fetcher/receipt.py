@@ -6,7 +6,7 @@ from collections.abc import Callable
 import msgspec
 from prometheus_client import Counter, Histogram
 
-from backends import tracing
+from backends.process import tracing
 from fetcher import dispatch, extraction, urls
 from fetcher.messages import Findings, Report, Ticket
 

@@ -6,7 +6,7 @@ import time
 import msgspec
 from celery import shared_task
 
-from backends import tracing
+from backends.process import tracing
 from fetcher import steps
 from fetcher.failures import Failure
 from fetcher.messages import Findings, Order, Report

@@ -6,6 +6,8 @@ import re
 from ada_url import URL
 from publicsuffixlist import PublicSuffixList
 
+from backends.errors import InvalidInput
+
 MAX_URL_LENGTH = 8192
 MAX_HOST_LENGTH = 253
 
@@ -29,8 +31,10 @@ STANDARD = re.compile(  # Its groups are the origin, the host, the path and the 
 )
 
 
-class InvalidURL(ValueError):
+class InvalidURL(InvalidInput):
     """The text is no address that we fetch. The message names the cause."""
+
+    code = "invalid_url"
 
 
 def parse(text: str, base: str | None = None) -> URL:

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from backends.leases import LeasedRow
+from backends.db.leases import LeasedRow
 from fetcher.failures import Failure
 
 

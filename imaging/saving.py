@@ -8,7 +8,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from backends import current
-from backends.leases import NO_LEASE, new_lease
+from backends.db.leases import NO_LEASE, new_lease
 from backends.outages import Unavailable
 from backends.queues import Priority
 from fetcher.failures import Failure

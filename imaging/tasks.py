@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from backends.tasks import SAVE_RETRIES, TrustedTask, drain
+from backends.process.task_base import SAVE_RETRIES, TrustedTask, drain
 from fetcher import receipt
 from imaging import purging, saving, sweeping
 

@@ -7,14 +7,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 from django.views.decorators.http import conditional_page
 
-from backends import holding
 from backends.outages import Unavailable
+from backends.web import long_poll
+from backends.web.methods import read_only
+from backends.web.problems import Problem
 from fetcher.failures import FetchError
 from imaging import images, namings, variants
 from imaging.models import Image, Purpose
 from imaging.storage import CONTENT_TYPES, WIDTHS, Variant
-from moderation.api.methods import read_only
-from moderation.api.problems import Problem
 
 WAIT_SECONDS = 8
 CACHE_VERSIONED = "public, max-age=31536000, immutable"
@@ -51,7 +51,7 @@ def serve(
             return response
         raise _missing(fetched)
 
-    return holding.respond_after(request, [watch], WAIT_SECONDS, respond)
+    return long_poll.respond_after(request, [watch], WAIT_SECONDS, respond)
 
 
 def _width(request: HttpRequest) -> int | None:

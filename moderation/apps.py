@@ -6,7 +6,8 @@ class ModerationConfig(AppConfig):
     name = "moderation"
 
     def ready(self) -> None:
-        from backends import background, lookups
+        from backends.db import lookups
+        from backends.process import background
         from fetcher import dispatch
         from moderation import changes, clearance, support_group
 

@@ -15,9 +15,10 @@ from django.db.models.functions import Lag
 from django.dispatch import receiver
 from django.utils import timezone
 
-from backends import background, database
 from backends.batches import delete_some
+from backends.db import database
 from backends.outages import Unavailable
+from backends.process import background
 from moderation.models.changes import Change, committed
 
 T = TypeVar("T")

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-from backends import current, tracing
+from backends import current
 from backends.counters import Limit
-from backends.leases import LeasedRow
+from backends.db.leases import LeasedRow
+from backends.process import tracing
 from backends.queues import Priority, QueueFull
 from fetcher import dispatch, urls
 from fetcher.failures import Failure

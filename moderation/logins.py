@@ -18,7 +18,7 @@ from django.views.decorators.cache import never_cache
 
 from backends import current
 from backends.counters import Limit
-from backends.leases import new_token
+from backends.db.leases import new_token
 from fetcher.links import digest
 
 COOKIE = "linkcard_browser"

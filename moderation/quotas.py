@@ -1,18 +1,12 @@
 """Rate limits on the fetches that a caller starts. Cached cards do not count."""
 
-import math
 from collections.abc import Sequence
 
 from backends import current
 from backends.counters import Limit
+from backends.errors import RateLimited
 from fetcher.links import digest
 from moderation.models import Account
-
-
-class RateLimited(Exception):
-    def __init__(self, message: str, seconds: float) -> None:
-        super().__init__(message)
-        self.retry_after = max(1, math.ceil(seconds))
 
 
 def fetch_limits(account: Account, end_user: str = "") -> list[Limit]:

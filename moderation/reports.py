@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from backends.counters import Limit
-from backends.leases import new_token
+from backends.db.leases import new_token
 from fetcher.links import digest
 from fetcher.spots import spots_of
 from moderation import audit, quotas, targets

@@ -5,7 +5,7 @@ class PreviewsConfig(AppConfig):
     name = "previews"
 
     def ready(self) -> None:
-        from backends import background
+        from backends.process import background
         from imaging import namings, saving
         from moderation import changes
         from previews import demand, entries, health, pictures

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from django.conf import settings
 
 from backends.queues import Priority
+from backends.web.problems import Problem
 from fetcher import urls
 from fetcher.failures import Failure
 from fetcher.links import Link
 from fetcher.spots import spots_of
 from moderation import blocklist
-from moderation.api.problems import Problem
 from previews.cards import Answer, Terms
 from previews.models import Card
 

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from backends.counters import Limit
-from backends.database import OUTAGE_ERRORS
-from backends.leases import new_token
+from backends.db.database import OUTAGE_ERRORS
+from backends.db.leases import new_token
+from backends.errors import RateLimited
 from backends.queues import Priority
 from backends.waiting import Watch
 from fetcher.links import Link
@@ -147,7 +148,7 @@ def _renewed_if_due(card: Card, link: Link, terms: Terms) -> Entry | None:
         return _lease_and_queue(card, link, Terms(priority=Priority.BACKGROUND))
     try:
         return _lease_and_queue(card, link, terms)
-    except quotas.RateLimited:
+    except RateLimited:
         return entry
 
 
@@ -160,7 +161,7 @@ def _lease_and_queue(card: Card, link: Link, terms: Terms, **fields: Any) -> Ent
     token = new_token()
     try:
         quotas.charge(terms.limits, token)
-    except quotas.RateLimited:
+    except RateLimited:
         # Another request for this link may have used up the limit. If so, join its fetch.
         if (joined := entries.stored(card.key)) and joined.version != card.version:
             return joined

@@ -4,7 +4,8 @@ import time
 from collections import Counter
 from contextlib import AbstractContextManager
 
-from backends import background, current
+from backends import current
+from backends.process import background
 from previews.entries import Entry
 
 REPORT_SECONDS = 2

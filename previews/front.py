@@ -6,12 +6,14 @@ from urllib.parse import unquote_to_bytes
 
 import msgspec
 
-from backends import current, tracing
-from backends.asgi import Reply, Scope
-from backends.hot import HotEntries
+from backends import current
+from backends.cache.per_process import HotEntries
+from backends.db.threads import SharedQueries
+from backends.errors import RateLimited
 from backends.outages import Unavailable
-from backends.threads import SharedQueries
+from backends.process import tracing
 from backends.waiting import waiters
+from backends.web.fast_path import Reply, Scope
 from fetcher import links
 from fetcher.spots import spots_of
 from moderation import blocklist, changes, keys, quotas
@@ -81,7 +83,7 @@ async def _miss(query: _Query, terms: cards.Terms, outdated: Entry | None) -> Re
         try:
             query_key = (link.key, terms.max_age)
             entry = await _table_queries.run(query_key, cards.consult_table, link, terms, outdated)
-        except quotas.RateLimited:
+        except RateLimited:
             return None  # The query is shared, so this may be another caller's limit: ask the view.
         except Unavailable:
             if not (outdated and outdated.can_stand_in(time.time())):

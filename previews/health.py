@@ -12,8 +12,8 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from backends import background
 from backends.batches import batched, delete_some
+from backends.process import background
 from fetcher.failures import Failure
 from fetcher.links import digest
 from moderation import blocklist

@@ -4,7 +4,7 @@ import msgspec
 from django.db import models
 from django.utils import timezone
 
-from backends.leases import LeasedRow
+from backends.db.leases import LeasedRow
 from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, Page

@@ -7,7 +7,7 @@ from typing import Any, cast
 import msgspec
 from django.utils import timezone
 
-from backends.leases import new_lease
+from backends.db.leases import new_lease
 from backends.queues import Priority
 from fetcher.extraction.page import ImageCandidate, Page
 from fetcher.spots import spots_of

@@ -3,7 +3,7 @@
 from typing import Any
 
 from backends import current
-from backends.leases import NO_LEASE
+from backends.db.leases import NO_LEASE
 from moderation.models import Change
 from previews import entries, health
 from previews.models import Card

@@ -3,7 +3,7 @@
 import msgspec
 from django.utils import timezone
 
-from backends.leases import new_lease
+from backends.db.leases import new_lease
 from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import Page

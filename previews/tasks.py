@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from backends.tasks import SAVE_RETRIES, TrustedTask, drain
+from backends.process.task_base import SAVE_RETRIES, TrustedTask, drain
 from fetcher import dispatch, receipt
 from imaging import saving as image_saving
 from previews import cards, health, overrides, pictures, saving, sweeping

@@ -10,13 +10,13 @@ from typing import Any
 from corsheaders.middleware import CorsMiddleware
 from django.http import HttpRequest
 
-from backends import background, embedded
-from backends.asgi import Lane, Reply, Scope
+from backends.process import background, embedded
 from backends.waiting import waiters
+from backends.web import problems, wsgi_bridge
+from backends.web.fast_path import FastPath, Reply, Scope
 from fetcher import sandbox
-from moderation.api import problems
 from previews import front as previews_front
-from settings import bridge, health, metrics
+from settings import health, metrics
 from shortlinks import front as shortlinks_front
 
 logger = logging.getLogger(__name__)
@@ -24,10 +24,10 @@ logger = logging.getLogger(__name__)
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
 # The fast paths, in order. Short links come first, because a short host serves nothing else.
-LANES: tuple[Lane, ...] = (shortlinks_front.answer, previews_front.answer, health.alive)
+LANES: tuple[FastPath, ...] = (shortlinks_front.answer, previews_front.answer, health.alive)
 
 
-async def application(scope: Scope, receive: bridge.Receive, send: Send) -> None:
+async def application(scope: Scope, receive: wsgi_bridge.Receive, send: Send) -> None:
     if scope["type"] != "http":
         return await _lifespan(receive, send)
     started = time.perf_counter()
@@ -36,7 +36,7 @@ async def application(scope: Scope, receive: bridge.Receive, send: Send) -> None
             if reply := await fast_path(scope):
                 break
         else:
-            reply = await bridge.answer(scope, receive)
+            reply = await wsgi_bridge.answer(scope, receive)
     except Exception as error:
         reply = _reply_to(error, scope)
     await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
@@ -61,7 +61,7 @@ def _reply_to(error: Exception, scope: Scope) -> Reply:
     return Reply(problem.status, headers, response.content)
 
 
-async def _lifespan(receive: bridge.Receive, send: Send) -> None:
+async def _lifespan(receive: wsgi_bridge.Receive, send: Send) -> None:
     await receive()
     stop_listening = waiters.listen()
     with ExitStack() as stack:

@@ -8,11 +8,11 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from backends import current
-from backends.asgi import Reply, Scope
 from backends.outages import Unavailable
+from backends.web.fast_path import Reply, Scope
+from backends.web.methods import read_only
 from fetcher import dispatch
 from moderation import changes
-from moderation.api.methods import read_only
 from settings import pulse
 
 logger = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from backends import tracing
+from backends.process import tracing
 from settings import environment as env
 
 LEVELS = ("debug", "info", "warning", "error")

@@ -15,9 +15,11 @@ from prometheus_client.exposition import make_wsgi_app, start_http_server
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from backends import background, current, database
-from backends.asgi import Reply
+from backends import current
+from backends.db import database
 from backends.outages import Unavailable
+from backends.process import background
+from backends.web.fast_path import Reply
 from settings import environment as env
 from settings import pulse
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 
-from backends import background
 from backends.outages import Unavailable
 from backends.presence import Presence
+from backends.process import background
 
 MAX_SILENCE_SECONDS = 10
 COMMANDS = {

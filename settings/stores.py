@@ -35,7 +35,7 @@ def postgresql(name: str) -> Config:
     except ValueError:
         env.refuse(name, "cannot be parsed; special characters in a password need %-escapes")
     options = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 30}
-    options["prepare_threshold"] = 2  # Applies to backends.rows; the ORM never prepares.
+    options["prepare_threshold"] = 2  # Applies to backends.db.single_row; the ORM never prepares.
     return config | PERSISTENT | {"OPTIONS": options | config.get("OPTIONS", {})}
 
 

@@ -106,7 +106,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "moderation.api.middleware.ProblemMiddleware",
+    "backends.web.middleware.ProblemMiddleware",
 ]
 TEMPLATES = [
     {
@@ -126,7 +126,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["moderation.api.permissions.HasScope"],
     "DEFAULT_SCHEMA_CLASS": "moderation.api.schema.AutoSchema",
-    "EXCEPTION_HANDLER": "moderation.api.problems.handle",
+    "EXCEPTION_HANDLER": "backends.web.problems.handle",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,
 }

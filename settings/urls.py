@@ -13,6 +13,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-handler400 = "moderation.api.middleware.bad_request"
-handler404 = "moderation.api.middleware.not_found"
-handler500 = "moderation.api.middleware.server_error"
+handler400 = "backends.web.middleware.bad_request"
+handler404 = "backends.web.middleware.not_found"
+handler500 = "backends.web.middleware.server_error"

@@ -6,7 +6,7 @@ class ShortlinksConfig(AppConfig):
     verbose_name = "Short links"
 
     def ready(self) -> None:
-        from backends import background
+        from backends.process import background
         from imaging import saving
         from moderation import changes
         from previews import aliases

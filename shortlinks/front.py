@@ -4,10 +4,10 @@ import time
 
 from django.conf import settings
 
-from backends import database
-from backends.asgi import Reply, Scope
-from backends.hot import HotEntries
+from backends.cache.per_process import HotEntries
+from backends.db import database
 from backends.outages import Unavailable
+from backends.web.fast_path import Reply, Scope
 from moderation import blocklist, changes
 from moderation.models import Takedown
 from shortlinks import agents, hosts, spelling

@@ -7,8 +7,8 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
+from backends.web.problems import Problem
 from fetcher.links import digest
-from moderation.api.problems import Problem
 from moderation.models import Account
 from shortlinks.drafting import Wishes
 from shortlinks.links import Order

@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from moderation.api.problems import Problem
+from backends.web.problems import Problem
 from moderation.models import Account
 from shortlinks import codes, drafting, own_cards
 from shortlinks.drafting import Wishes

@@ -6,7 +6,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from backends.leases import new_token
+from backends.db.leases import new_token
+from backends.errors import RateLimited
 from fetcher.links import digest
 from imaging import attachment, images
 from imaging.attachment import Referrer
@@ -70,7 +71,7 @@ def _may_fetch(link: ShortLink) -> bool:
     """Charge the link's account for a fetch. False if it is over its rate limit."""
     try:
         quotas.charge(quotas.fetch_limits(link.account) if link.account else [], new_token())
-    except quotas.RateLimited:
+    except RateLimited:
         return False
     return True
 

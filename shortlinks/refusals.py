@@ -1,4 +1,4 @@
-from moderation.api.problems import Problem
+from backends.web.problems import Problem
 
 
 class Refused(Problem):

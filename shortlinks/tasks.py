@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from backends.tasks import TrustedTask, drain
+from backends.process.task_base import TrustedTask, drain
 from shortlinks import expiry, idempotency, own_cards
 from shortlinks.clicks import ledger
 

@@ -8,12 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from backends import database, holding
-from backends.asgi import Reply
 from backends.counters import Limit
+from backends.db import database
+from backends.errors import RateLimited
+from backends.web import long_poll
+from backends.web.fast_path import Reply
+from backends.web.methods import read_only
 from moderation import blocklist
-from moderation.api.methods import read_only
-from moderation.quotas import RateLimited
 from previews import cards, presenting, snippet
 from previews.shapes import CardData, Status
 from shortlinks import agents, hosts, previewing, spelling
@@ -64,7 +65,7 @@ def _card_page(
 
     is_complete = route.card and route.card.title and route.card.description and route.card.picture
     watches = [answer.watch] if answer and not is_complete else []
-    return holding.respond_after(request, watches, WAIT_SECONDS, respond)
+    return long_poll.respond_after(request, watches, WAIT_SECONDS, respond)
 
 
 def _ask_for_card(route: Route) -> cards.Answer | None:

@@ -5,7 +5,9 @@ import pytest
 from django.db import connection
 from rest_framework.test import APIClient
 
-from backends import current, database, embedded
+from backends import current
+from backends.db import database
+from backends.process import embedded
 from imaging import namings
 from moderation import changes, keys
 from moderation.models import Account, Scope

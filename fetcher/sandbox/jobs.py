@@ -11,7 +11,7 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from backends import tuning
+from backends.process import tuning
 from fetcher.failures import FetchError
 
 MAX_MEMORY = 1024**3  # Address space. A 40-megapixel WebP needs most of it.

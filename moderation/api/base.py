@@ -11,11 +11,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
-from backends import holding
 from backends.counters import Limit
 from backends.waiting import Watch
+from backends.web import long_poll
+from backends.web.json_codecs import JSONParser, JSONRenderer
 from moderation import keys, quotas
-from moderation.api.codecs import JSONParser, JSONRenderer
 from moderation.api.permissions import HasScope, KeyAuthentication
 from moderation.models import Scope
 
@@ -59,4 +59,4 @@ class KeyedView(APIView):
                 response = self.handle_exception(error)
             return self.finalize_response(self.request, response)
 
-        return holding.respond_after(self.request, watches, seconds, finish)
+        return long_poll.respond_after(self.request, watches, seconds, finish)

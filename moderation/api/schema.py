@@ -7,8 +7,8 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
+from backends.web.problems import CONTENT_TYPE, Problem
 from moderation.api.permissions import KeyAuthentication
-from moderation.api.problems import CONTENT_TYPE, Problem
 
 if TYPE_CHECKING:  # The views' base class loads this module, through the settings.
     from moderation.api.base import KeyedView

@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 from msgspec.structs import replace
 
+from backends.web.problems import Problem
 from fetcher import links, urls
 from fetcher.links import Link
 from fetcher.spots import spots_of
@@ -16,7 +17,6 @@ from imaging import addresses
 from imaging.admin import copy_address
 from moderation import blocklist, reports, takedowns, targets
 from moderation.admin import pages
-from moderation.api.problems import Problem
 from moderation.models import AuditEntry, DomainRule
 from previews import aliases, entries, overrides, presenting, selection, snippet, text_links
 from previews.admin import wording

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from backends import holding
+from backends.web import long_poll
 from fetcher import urls
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
 from fetcher.failures import Failure
@@ -110,7 +110,7 @@ def _edit(request: HttpRequest, initial: dict[str, str]) -> Any:
     audit.record(audit.staff_member(request), Action.OVERRIDE, targets.of_link(link.url), why)
     image = Image.find(images.key_of(override.image_url, Purpose.CARD))
     watches = [images.watch(image)] if image and not override.picture else []
-    return holding.respond_after(request, watches, WAIT_SECONDS, lambda r: _show_outcome(r, link))
+    return long_poll.respond_after(request, watches, WAIT_SECONDS, lambda r: _show_outcome(r, link))
 
 
 def _remove(request: HttpRequest, link: Link, note: str) -> HttpResponse:

@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from backends import holding
+from backends.web import long_poll
 from fetcher.links import Link
 from moderation import audit, targets
 from moderation.models import Action
@@ -36,7 +36,7 @@ def refresh(request: HttpRequest, links: Sequence[Link], back: Callable[[], str]
         return redirect(back())
 
     watches = [answer.watch for answer in answers]
-    return holding.respond_after(request, watches, WAIT_SECONDS, respond)
+    return long_poll.respond_after(request, watches, WAIT_SECONDS, respond)
 
 
 def _outcome_message(link: Link, card: Card | None, before: Card | None) -> tuple[int, str]:

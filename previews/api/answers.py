@@ -6,7 +6,7 @@ import msgspec
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter
 from rest_framework import serializers
 
-from backends.struct_serializers import serializer_for
+from backends.web.struct_serializers import serializer_for
 from fetcher.extraction.page import Embed, Feed, File
 from moderation.api.schema import ProblemSerializer
 from previews.shapes import CardData, CardIcon, CardImage

@@ -6,11 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backends.counters import Limit
+from backends.web.problems import Problem, problem_of
 from fetcher import links
 from fetcher.urls import InvalidURL, parse_typed
 from moderation import audit, targets
 from moderation.api.base import KeyedView, validated
-from moderation.api.problems import Problem, problem_of
 from moderation.api.schema import errors
 from moderation.models import Action, Scope
 from previews import cards, text_links

@@ -9,11 +9,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from backends.web.problems import Problem, problem_of
 from fetcher import links
 from fetcher.failures import Failure
 from moderation.api.base import validated
 from moderation.api.fields import AddressField
-from moderation.api.problems import Problem, problem_of
 from moderation.api.schema import AutoSchema, errors
 from previews import presenting
 from previews.api.answers import END_USER

@@ -12,12 +12,12 @@ from rest_framework import renderers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from backends.web.json_codecs import JSONRenderer
+from backends.web.problems import Problem
 from fetcher import links
 from moderation.api.base import validated
-from moderation.api.codecs import JSONRenderer
 from moderation.api.fields import AddressField
 from moderation.api.permissions import KeyAuthentication
-from moderation.api.problems import Problem
 from moderation.api.schema import KeyScheme, errors
 from previews.api.answers import END_USER
 from previews.api.queries import WaitField

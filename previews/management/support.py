@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from django.core.management.base import OutputWrapper
 from tqdm import tqdm
 
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
 from fetcher.links import Link
 from fetcher.urls import InvalidURL
 from moderation import targets

@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.utils.encoders import JSONEncoder
 
-from moderation.api.methods import read_only
-from previews.playground.policy import render_strictly
+from backends.web.csp import render_strictly
+from backends.web.methods import read_only
 
 
 @read_only

@@ -12,15 +12,15 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from backends import holding
+from backends.web import long_poll
+from backends.web.csp import render_strictly
+from backends.web.problems import Problem
 from fetcher.links import link_to
 from moderation import audit, targets
-from moderation.api.problems import Problem
 from moderation.models import Action
 from previews import cards
 from previews.playground import report
 from previews.playground.forms import LinkForm
-from previews.playground.policy import render_strictly
 from previews.shapes import Status
 
 WAIT_SECONDS = 8
@@ -56,7 +56,7 @@ def ask(request: HttpRequest) -> HttpResponseBase:
     answer = attempt(form, lambda url: _answer(request, url))
     if answer is None:
         return page(request, form)
-    return holding.respond_after(request, [answer.watch], WAIT_SECONDS, lambda _: back_to(form))
+    return long_poll.respond_after(request, [answer.watch], WAIT_SECONDS, lambda _: back_to(form))
 
 
 def _answer(request: HttpRequest, url: str) -> cards.Answer:

@@ -11,7 +11,8 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from backends import redis_clients, schema
+from backends import redis_clients
+from backends.db import migrate
 from backends.outages import Unavailable
 from fetcher import dispatch
 from imaging.storage import is_forbidden
@@ -24,7 +25,7 @@ COMMANDS = pulse.COMMANDS
 
 def database() -> str:
     try:
-        is_behind = schema.is_behind()
+        is_behind = migrate.is_behind()
     except db.Error as error:
         where = "LINKCARD_DATA_DIR" if settings.LINKCARD_EMBEDDED else "the server and DATABASE_URL"
         raise Fault(f"{cause(error)}. Check {where}.") from None

@@ -12,8 +12,8 @@ from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from backends.web.problems import Problem
 from moderation.api.base import KeyedView, validated
-from moderation.api.problems import Problem
 from moderation.api.schema import errors
 from moderation.models import Scope
 from shortlinks import drafting, idempotency, links, qr

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from django.conf import settings
 from prometheus_client import Counter
 
-from backends import background
 from backends.batches import batched
+from backends.process import background
 from shortlinks.agents import PERSON, Agent
 from shortlinks.clicks import ledger
 from shortlinks.clicks.ledger import Batch, Kind

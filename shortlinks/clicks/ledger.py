@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from django.db import connection, transaction
 from django.utils import timezone
 
-from backends import bulk
+from backends.db import bulk_insert
 from shortlinks.models import ClickBatch
 
 RETENTION = timedelta(days=7)  # How long batch ids are kept. No process retries that long.
@@ -58,12 +58,14 @@ class Batch(NamedTuple):
             (link_id, _date_of(day), referrer, country, 0 if is_bot else n, n if is_bot else 0)
             for (link_id, day, is_bot, referrer, country), n in counts
         ]
-        return cls(uuid.uuid4(), timezone.now(), bulk.parameter(rows), sum(n for _, n in counts))
+        return cls(
+            uuid.uuid4(), timezone.now(), bulk_insert.parameter(rows), sum(n for _, n in counts)
+        )
 
 
 def record(batch: Batch) -> None:
     """Add the batch's counts, unless a batch with its id has been recorded already."""
-    rows = bulk.select(**COLUMNS)
+    rows = bulk_insert.select(**COLUMNS)
     taken_at = connection.ops.adapt_datetimefield_value(batch.taken_at)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(CLAIM, [batch.id.hex, taken_at])

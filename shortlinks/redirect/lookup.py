@@ -4,9 +4,10 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection
 
-from backends import current, database, threads
+from backends import current
 from backends.batched_reads import BatchedReads
 from backends.cache import next_version
+from backends.db import database, threads
 from backends.outages import OUTAGES, Unavailable
 from shortlinks import spelling
 from shortlinks.hosts import Name

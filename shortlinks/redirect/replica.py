@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db.models import Max
 from django.utils import timezone
 
-from backends import background
+from backends.process import background
 from moderation import changes
 from moderation.models import Change
 from shortlinks.hosts import Name

@@ -7,9 +7,9 @@ import msgspec
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from backends.asgi import Headers, Reply
+from backends.web import problems
+from backends.web.fast_path import Headers, Reply
 from moderation import blocklist
-from moderation.api import problems
 from shortlinks.agents import PERSON
 from shortlinks.hosts import MAIN
 from shortlinks.redirect.decide import ENDED, REMOVED, DeadEnd, Visit, decide  # noqa: F401

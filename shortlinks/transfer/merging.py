@@ -1,6 +1,6 @@
 """Merges a batch of imported links into the table."""
 
-from backends import bulk
+from backends.db import bulk_insert
 from moderation.models import Change
 from shortlinks import drafting, own_cards
 from shortlinks.models import ShortLink
@@ -48,8 +48,8 @@ class Merge:
         return {"created": created, "updated": updated, "unchanged": self._unchanged}
 
     def write(self) -> None:
-        bulk.insert(self._new)
-        bulk.insert(self._changed, or_update=UPDATED)
+        bulk_insert.insert(self._new)
+        bulk_insert.insert(self._changed, or_update=UPDATED)
         if self._new:
             Change.announce(routes.ADDED_TOPIC)
         routes.announce(self._redirected)

@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.db import connection
 
-from backends import background, embedded
+from backends.process import background, embedded
 from imaging.models import Image
 from moderation import targets
 from moderation.models import AuditEntry, Takedown

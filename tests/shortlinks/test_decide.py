@@ -8,7 +8,7 @@ import pytest
 from django.test import Client
 from msgspec.structs import replace
 
-from backends import database
+from backends.db import database
 from moderation import changes
 from moderation.blocklist import Block, Blocklist
 from shortlinks import front, hosts, targets

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.db import transaction
 
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
 from moderation import audit, keys
 from moderation.management import arguments
 from moderation.models import Account, Scope

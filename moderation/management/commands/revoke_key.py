@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.db.models import Q
 
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
 from moderation import audit, keys
 from moderation.management import arguments
 from moderation.models import ApiKey

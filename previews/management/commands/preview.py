@@ -6,10 +6,10 @@ import msgspec
 from django.core.management import CommandError
 
 from backends import waiting
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
+from backends.web.problems import Problem
 from fetcher import links
 from fetcher.urls import InvalidURL
-from moderation.api.problems import Problem
 from previews import cards, terminal
 
 WAIT_SECONDS = 60  # Long enough for a dead process's fetch to be requeued.

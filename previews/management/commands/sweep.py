@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
 from imaging import sweeping as image_sweeping
 from moderation import audit
 from moderation.models import Action

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
 from fetcher import links
 from moderation import audit
 from moderation.models import Action

@@ -5,7 +5,7 @@ from celery.beat import Scheduler
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from backends.commands import refuse_redis_cluster
+from backends.process.command_base import refuse_redis_cluster
 from settings import logs, metrics, pulse
 from settings.celery import app
 

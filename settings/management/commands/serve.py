@@ -12,8 +12,8 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
 
-from backends import tuning
-from backends.commands import ServiceCommand, refuse_redis_cluster
+from backends.process import tuning
+from backends.process.command_base import ServiceCommand, refuse_redis_cluster
 from settings import data_folder, first_start, logs
 
 logger = logging.getLogger(__name__)

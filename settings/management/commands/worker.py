@@ -5,8 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from backends import background, schema, tuning
-from backends.commands import refuse_redis_cluster
+from backends.db import migrate
+from backends.process import background, tuning
+from backends.process.command_base import refuse_redis_cluster
 from fetcher import sandbox
 from settings import logs, metrics, pulse, workers
 
@@ -43,7 +44,7 @@ class Command(BaseCommand):
         tuning.favour_throughput()
         with ExitStack() as stack:
             if role == "store":
-                schema.bring_up_to_date()
+                migrate.bring_up_to_date()
                 stack.enter_context(background.running())
             else:
                 sandbox.start("fetcher.extraction", "imaging.pipeline")

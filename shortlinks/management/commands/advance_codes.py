@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
 from shortlinks import codes
 
 DEFAULT = 10**7

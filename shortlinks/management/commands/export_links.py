@@ -5,7 +5,7 @@ from typing import Any, TextIO, cast
 
 from django.core.management import CommandError
 
-from backends.commands import ServiceCommand
+from backends.process.command_base import ServiceCommand
 from moderation.models import Account
 from shortlinks.models import ShortLink
 from shortlinks.transfer import exporting

@@ -6,9 +6,9 @@ from typing import Any, get_args
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from backends import tuning
 from backends.batches import batched
-from backends.commands import ServiceCommand
+from backends.process import tuning
+from backends.process.command_base import ServiceCommand
 from previews import text_files
 from shortlinks.transfer import dates, importing
 from shortlinks.transfer.entries import Layout

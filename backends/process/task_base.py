@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from celery import Task
 
-from backends import database
+from backends.db import database
 from backends.outages import Unavailable
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("backends.tasks")  # Its released name.
 
 # Retries cover a short outage. After a long one, the lease expires and the fetch is requeued.
 SAVE_RETRIES = 10

@@ -10,10 +10,9 @@ from django.core.exceptions import BadRequest, PermissionDenied, SuspiciousOpera
 from django.http import Http404, HttpResponse
 from rest_framework import exceptions
 
-from backends import database
+from backends.db import database
+from backends.errors import InvalidInput, RateLimited
 from backends.outages import Unavailable
-from fetcher.urls import InvalidURL
-from moderation.quotas import RateLimited
 
 CONTENT_TYPE = "application/problem+json"
 OUTAGE_RETRY_SECONDS = 2
@@ -58,8 +57,8 @@ def problem_of(error: Exception) -> Problem | None:
     match error:
         case Problem():
             return error
-        case InvalidURL():
-            return Problem(400, str(error), "invalid_url")
+        case InvalidInput():
+            return Problem(400, str(error), error.code)
         case RateLimited():
             return Problem(429, str(error), headers={"Retry-After": str(error.retry_after)})
         case exceptions.APIException():

@@ -1,6 +1,6 @@
 """Long polling: lets a Django view wait without holding a thread or a database connection.
 
-The view registers a `Hold` with the ASGI app, which waits on its event loop and then sends the
+The view registers a `LongPoll` with the ASGI app, which waits on its event loop and then sends the
 request through Django again. On that second pass, `respond` is called instead of the view.
 """
 
@@ -22,7 +22,7 @@ ROUTE = "linkcard.route"
 Respond = Callable[[HttpRequest], HttpResponseBase]
 
 
-class Hold(NamedTuple):
+class LongPoll(NamedTuple):
     """What a request waits for, for how long, and how to respond afterwards."""
 
     watches: Sequence[waiting.Watch[Any]]
@@ -34,11 +34,11 @@ def respond_after(
     request: HttpRequest, watches: Sequence[waiting.Watch[Any]], seconds: float, respond: Respond
 ) -> HttpResponseBase:
     """Answer with `respond` once all watches are done or the time is up."""
-    holds: list[Hold] | None = request.META.get(HOLDS)
+    holds: list[LongPoll] | None = request.META.get(HOLDS)
     if holds is None:  # Not under our ASGI app: a test client or another server.
         waiting.block(watches, seconds)
     elif seconds > 0 and not all(watch.is_done for watch in watches):
-        holds.append(Hold(watches, seconds, respond))
+        holds.append(LongPoll(watches, seconds, respond))
         return HttpResponse(status=202)
     return respond(request)
 

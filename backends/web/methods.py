@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.views.decorators.csrf import csrf_exempt
 
-from moderation.api.problems import Problem
+from backends.web.problems import Problem
 
 View = Callable[..., HttpResponseBase]
 

@@ -2,8 +2,8 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
-from backends import database
-from moderation.api.problems import Problem, problem_of
+from backends.db import database
+from backends.web.problems import Problem, problem_of
 
 
 class ProblemMiddleware(MiddlewareMixin):

@@ -6,7 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from backends import background, database, embedded, redis_clients, schema
+from backends import redis_clients
+from backends.db import database, migrate
+from backends.process import background, embedded
 
 
 class ServiceCommand(BaseCommand):
@@ -17,7 +19,7 @@ class ServiceCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            schema.bring_up_to_date()
+            migrate.bring_up_to_date()
             with ExitStack() as stack:
                 if self.fetches:
                     refuse_redis_cluster()

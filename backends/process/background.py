@@ -7,10 +7,11 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from django import db
 
-from backends import database, tuning
+from backends.db import database
 from backends.outages import Unavailable
+from backends.process import tuning
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("backends.background")  # Its released name.
 
 STOP_SECONDS = 10
 

@@ -15,4 +15,4 @@ class Reply(NamedTuple):
     outcome: str = ""
 
 
-Lane = Callable[[Scope], Awaitable[Reply | None]]  # None means "not handled here".
+FastPath = Callable[[Scope], Awaitable[Reply | None]]  # None means "not handled here".

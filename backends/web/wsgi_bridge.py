@@ -11,11 +11,12 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from backends import holding, tracing
-from backends.asgi import Headers, Reply, Scope
-from backends.threads import Threads
+from backends.db.threads import Threads
+from backends.process import tracing
 from backends.waiting import waiters
-from moderation.api.problems import Problem
+from backends.web import long_poll
+from backends.web.fast_path import Headers, Reply, Scope
+from backends.web.problems import Problem
 
 MAX_BODY_BYTES = 2**20
 BODY_SECONDS = 30
@@ -24,20 +25,20 @@ Receive = Callable[[], Awaitable[dict[str, Any]]]
 Environ = dict[str, Any]
 
 _threads = Threads("django", size=12)
-_django = holding.Handler()
+_django = long_poll.Handler()
 
 
 async def answer(scope: Scope, receive: Receive) -> Reply:
     """Pass a request to Django, and again after each long poll that its view asks for."""
     headers = dict(scope["headers"])
     body = await _body(headers, receive)
-    long_polls: list[holding.Hold] = []
+    long_polls: list[long_poll.LongPoll] = []
     with tracing.on_behalf_of(tracing.id_of(headers)):
-        reply = await _threads.run(_call, _environ(scope, body) | {holding.HOLDS: long_polls})
+        reply = await _threads.run(_call, _environ(scope, body) | {long_poll.HOLDS: long_polls})
         while long_polls:
             poll = long_polls.pop()
             await waiters.wait(poll.watches, poll.seconds)
-            resumed = {holding.HOLDS: long_polls, holding.RESUME: poll.respond}
+            resumed = {long_poll.HOLDS: long_polls, long_poll.RESUME: poll.respond}
             reply = await _threads.run(_call, _environ(scope, body) | resumed)
     return reply
 
@@ -105,7 +106,7 @@ def _call(environ: Environ) -> Reply:
 
     response = _django(environ, start_response)  # type: ignore[arg-type]
     try:
-        route = environ.get(holding.ROUTE) or "other"
+        route = environ.get(long_poll.ROUTE) or "other"
         return Reply(response.status_code, headers, b"".join(response), route)
     finally:
         response.close()

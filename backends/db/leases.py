@@ -9,8 +9,9 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from backends import current, rows
+from backends import current
 from backends.cache import next_version
+from backends.db import single_row
 
 HEAL_BATCH = 2000
 
@@ -47,7 +48,7 @@ class LeasedRow(models.Model):
 
     @classmethod
     def find(cls, key: str) -> Self | None:
-        return rows.select(cls, key)
+        return single_row.select(cls, key)
 
     @classmethod
     def leased_with(cls, key: str, token: str) -> Self | None:
@@ -63,14 +64,14 @@ class LeasedRow(models.Model):
         if not self._state.adding:
             return self.write(**fields)
         self._set(fields)
-        if not rows.insert(self):
+        if not single_row.insert(self):
             self._set(NO_LEASE)
         return bool(self.lease)
 
     def write(self, **fields: Any) -> bool:
         """Update the row with optimistic locking. False if it has changed since it was read."""
         fields["version"] = next_version(self.version)
-        if not rows.update(type(self), self.key, self.version, fields):
+        if not single_row.update(type(self), self.key, self.version, fields):
             return False
         self._set(fields)
         return True

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
-from backends import database
+from backends.db import database
 from backends.outages import Unavailable
 
 T = TypeVar("T")

@@ -1,0 +1,1 @@
+"""Database helpers that both sizes share."""
