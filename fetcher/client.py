@@ -9,7 +9,7 @@ from requests.cookies import extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 
 from fetcher.egress.adapter import EgressAdapter
-from fetcher.egress.limits import Budget, Deadline
+from fetcher.egress.limits import Deadline, TransferLimits
 from fetcher.egress.response import Body, Response
 
 __all__ = ["Body", "Deadline", "Response", "get"]
@@ -26,7 +26,7 @@ def get(
     Leaving the block closes the connection, however much of the body is unread.
     """
     request = _prepare(url, headers, cookies)
-    budget = Budget(deadline)
+    budget = TransferLimits(deadline)
     with closing(EgressAdapter(budget)) as adapter:
         raw = adapter.send(request).raw
         if cookies is not None and "set-cookie" in raw.headers:

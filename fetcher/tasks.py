@@ -7,9 +7,9 @@ import msgspec
 from celery import shared_task
 
 from backends.process import tracing
-from fetcher import steps
 from fetcher.failures import Failure
-from fetcher.messages import Findings, Order, Report
+from fetcher.jobs.messages import FetchResult, WorkerRequest, WorkerResponse
+from fetcher.worker import steps
 
 logger = logging.getLogger(__name__)
 
@@ -21,21 +21,21 @@ def fetch_page(order: str, start_by: float, request_id: str) -> str:
 
 def run_order(encoded: str, start_by: float, request_id: str) -> str:
     """Run a worker's request. Both messages are JSON strings, so each is checked on decoding."""
-    order = msgspec.json.decode(encoded, type=Order)
+    order = msgspec.json.decode(encoded, type=WorkerRequest)
     with tracing.on_behalf_of(request_id):
         report = _run(order, start_by)
     return msgspec.json.encode(report).decode()
 
 
-def _run(order: Order, start_by: float) -> Report:
+def _run(order: WorkerRequest, start_by: float) -> WorkerResponse:
     journey = order.journey
     if time.time() > start_by:  # The slot could expire mid-fetch, so ask for a new one.
-        return Report(findings=order.so_far, onward=journey)
+        return WorkerResponse(findings=order.so_far, onward=journey)
     try:
         report = steps.carry_out(order)
     except Exception:
         logger.exception("A fetch failed unexpectedly.")
-        broken = Findings(visited=[*journey.passed, journey.url], failure=Failure.UNREADABLE)
-        return Report(findings=order.so_far or broken)
+        broken = FetchResult(visited=[*journey.passed, journey.url], failure=Failure.UNREADABLE)
+        return WorkerResponse(findings=order.so_far or broken)
     logger.debug("Fetched.", extra={"url": journey.url, "step": journey.step})
     return report

@@ -10,7 +10,7 @@ from PIL import AvifImagePlugin, ExifTags, Image, UnidentifiedImageError
 from PIL.Image import Transpose
 
 from fetcher.failures import Failure, FetchError
-from fetcher.rendition import MAX_TITLE_LENGTH
+from fetcher.jobs.rendition import MAX_TITLE_LENGTH
 from imaging.webp import webp_size
 
 Size = tuple[int, int]

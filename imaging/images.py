@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from backends.queues import Priority
 from backends.waiting import Watch
+from fetcher.jobs.messages import FetchResult
 from fetcher.links import digest
-from fetcher.messages import Findings
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from imaging import saving
 from imaging.models import Image, Purpose
 
@@ -24,7 +24,7 @@ def key_of(source: str, purpose: Purpose) -> str:
 
 def new_record(source: str, purpose: Purpose) -> Image:
     key = key_of(source, purpose)
-    return Image(key=key, source=source, purpose=purpose, spots=spots_of(source))
+    return Image(key=key, source=source, purpose=purpose, spots=match_keys_of(source))
 
 
 def request(
@@ -35,7 +35,7 @@ def request(
     return renewed(image, priority) if is_due(image, not_before) else image
 
 
-def keep(source: str, findings: Findings) -> None:
+def keep(source: str, findings: FetchResult) -> None:
     """Store the picture that came with the fetch of a link that is itself an image or a PDF."""
     image = _find_or_new(source)
     if image.take_lease():

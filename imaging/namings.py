@@ -7,7 +7,7 @@ from cachetools import TTLCache
 
 from fetcher import urls
 from fetcher.links import digest
-from fetcher.spots import host_in
+from fetcher.match_keys import host_in
 from imaging import images
 from imaging.models import Image, Naming, Purpose, next_sweep
 from moderation import blocklist

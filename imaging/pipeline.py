@@ -8,7 +8,7 @@ from typing import Literal
 from PIL import Image
 
 from fetcher.failures import Failure, FetchError
-from fetcher.rendition import MAX_HEIGHT, MAX_WIDTH, Rendition
+from fetcher.jobs.rendition import MAX_HEIGHT, MAX_WIDTH, Rendition
 from imaging import colors, decoding, placeholder
 from imaging.decoding import Size
 from imaging.webp import webp_size

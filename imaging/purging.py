@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from backends.batches import batched
-from fetcher import webhook
+from fetcher import unguarded_post
 from imaging import addresses, namings, selection
 from imaging.models import Image
 from moderation.models import Purge
@@ -78,7 +78,7 @@ def _send(purge: Purge) -> bool:
         _call_cdn([address for path in purge.paths for address in addresses.of_all_variants(path)])
     except Exception as error:  # The hook is the operator's code.
         seconds = min(5 * 2 ** min(purge.attempts, 10), MAX_PAUSE_SECONDS)
-        why = error if isinstance(error, webhook.Refused) else type(error).__name__
+        why = error if isinstance(error, unguarded_post.PostFailed) else type(error).__name__
         logger.warning("A CDN purge failed (%s); next try in %d s.", why, seconds)
         Purge.objects.filter(pk=purge.pk).update(
             attempts=purge.attempts + 1, due_at=timezone.now() + timedelta(seconds=seconds)
@@ -94,13 +94,17 @@ def _call_cdn(urls: list[str]) -> None:
     if settings.LINKCARD_PURGE_FORMAT == "cloudflare":
         _call_cloudflare(urls)
     elif settings.LINKCARD_PURGE_URL:
-        webhook.post(settings.LINKCARD_PURGE_URL, {"urls": urls}, settings.LINKCARD_PURGE_TOKEN)
+        unguarded_post.post(
+            settings.LINKCARD_PURGE_URL, {"urls": urls}, settings.LINKCARD_PURGE_TOKEN
+        )
 
 
 def _call_cloudflare(urls: list[str]) -> None:
     """Cloudflare has accepted a purge only if its answer also says `success`."""
-    body = webhook.ask(settings.LINKCARD_PURGE_URL, {"files": urls}, settings.LINKCARD_PURGE_TOKEN)
+    body = unguarded_post.ask(
+        settings.LINKCARD_PURGE_URL, {"files": urls}, settings.LINKCARD_PURGE_TOKEN
+    )
     answer = msgspec.json.decode(body, type=_CloudflareAnswer)
     if not answer.success:
         codes = [error.code for error in answer.errors or []]
-        raise webhook.Refused(f"Cloudflare answered with the error codes {codes}.")
+        raise unguarded_post.PostFailed(f"Cloudflare answered with the error codes {codes}.")

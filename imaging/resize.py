@@ -2,7 +2,8 @@
 
 from celery import shared_task
 
-from fetcher import files, tasks
+from fetcher import tasks
+from fetcher.worker import files
 from imaging import pipeline
 
 files.register_renderer(pipeline.render)

@@ -12,9 +12,9 @@ from backends.db.leases import NO_LEASE, new_lease
 from backends.outages import Unavailable
 from backends.queues import Priority
 from fetcher.failures import Failure
-from fetcher.messages import Findings, Journey, Report, Ticket
-from fetcher.rendition import Rendition
-from fetcher.spots import spots_of
+from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerResponse
+from fetcher.jobs.rendition import Rendition
+from fetcher.match_keys import match_keys_of
 from imaging import pipeline, storage
 from imaging.models import Image, Purpose, next_sweep
 from moderation import blocklist, clearance
@@ -27,13 +27,17 @@ def topic_of(key: str) -> str:
     return f"image:{key}"
 
 
-def start(image: Image, journey: Journey | None = None, priority: Priority = Priority.HEAD) -> None:
-    journey = journey or Journey(image.source, "icon" if image.purpose == Purpose.ICON else "image")
+def start(
+    image: Image, journey: FetchState | None = None, priority: Priority = Priority.HEAD
+) -> None:
+    journey = journey or FetchState(
+        image.source, "icon" if image.purpose == Purpose.ICON else "image"
+    )
     if refusal := clearance.send(image, clearance.Errand("image", journey, priority)):
         finish(image, refusal)
 
 
-def save(report: Report | None, ticket: Ticket) -> None:
+def save(report: WorkerResponse | None, ticket: FetchId) -> None:
     """Save a worker's response, or queue the next step. Ignored if the lease has changed."""
     image = Image.leased_with(ticket.key, ticket.lease)
     if image is None:
@@ -52,7 +56,7 @@ def heal() -> None:
             start(image)
 
 
-def finish(image: Image, findings: Findings) -> None:
+def finish(image: Image, findings: FetchResult) -> None:
     """Store the copy or record the failure, and wake whatever waits for the image."""
     outdated = image.digest
     try:
@@ -67,8 +71,8 @@ def finish(image: Image, findings: Findings) -> None:
                 storage.delete(image.key, outdated)
 
 
-def _outcome(image: Image, findings: Findings) -> dict[str, Any]:
-    spots = spots_of(image.source, *findings.visited)
+def _outcome(image: Image, findings: FetchResult) -> dict[str, Any]:
+    spots = match_keys_of(image.source, *findings.visited)
     checked = {"checked_at": timezone.now(), "http_status": findings.http_status}
     rendition = findings.rendition
     if blocklist.find(spots):

@@ -1,13 +1,13 @@
 from celery import shared_task
 
 from backends.process.task_base import SAVE_RETRIES, TrustedTask, drain
-from fetcher import receipt
+from fetcher.jobs import results
 from imaging import purging, saving, sweeping
 
 
 @shared_task(name="save_image", base=TrustedTask, max_retries=SAVE_RETRIES)
 def save_image(report: str, ticket: str) -> None:
-    receipt.receive("image", report, ticket, saving.save)
+    results.receive("image", report, ticket, saving.save)
 
 
 @shared_task(name="sweep_images", base=TrustedTask)

@@ -8,7 +8,7 @@ class ModerationConfig(AppConfig):
     def ready(self) -> None:
         from backends.db import lookups
         from backends.process import background
-        from fetcher import dispatch
+        from fetcher.jobs import dispatch
         from moderation import changes, clearance, support_group
 
         lookups.register()

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from fetcher import urls
-from fetcher.exclusions import Exclusions
-from fetcher.spots import host_in, spot_of
+from fetcher.jobs.hashed_blocklist import HashedBlocklist
+from fetcher.match_keys import host_in, match_key_of
 from moderation.changes import Mirror
 from moderation.models import Reach, Takedown
 
@@ -52,10 +52,10 @@ class Blocklist:
                 yield from self._hosts.get(name, ())
 
     @functools.cached_property
-    def exclusions(self) -> Exclusions:
+    def exclusions(self) -> HashedBlocklist:
         """The blocklist as hashes, for isolated workers."""
         prefixes = [prefix for found in self._prefixes.values() for prefix, _ in found]
-        return Exclusions.of(self._hosts, self._urls, prefixes)
+        return HashedBlocklist.of(self._hosts, self._urls, prefixes)
 
     def _may_match(self, authority: str) -> bool:
         return not self._affected_hosts.isdisjoint(urls.host_and_parents(host_in(authority)))
@@ -65,7 +65,7 @@ class Blocklist:
             host = block.target
             self._hosts[host].append(block)
         else:
-            spot = spot_of(block.target)
+            spot = match_key_of(block.target)
             host = host_in(spot)
             if block.reach == Reach.URL:
                 self._urls[spot].append(block)

@@ -9,10 +9,18 @@ from backends.counters import Limit
 from backends.db.leases import LeasedRow
 from backends.process import tracing
 from backends.queues import Priority, QueueFull
-from fetcher import dispatch, urls
+from fetcher import urls
 from fetcher.failures import Failure
-from fetcher.messages import Findings, Journey, Order, Report, Ticket, Validators
-from fetcher.spots import spots_of
+from fetcher.jobs import dispatch
+from fetcher.jobs.messages import (
+    FetchId,
+    FetchResult,
+    FetchState,
+    Validators,
+    WorkerRequest,
+    WorkerResponse,
+)
+from fetcher.match_keys import match_keys_of
 from moderation import blocklist, rules
 
 HEADLESS_QUEUE = "headless"
@@ -22,21 +30,21 @@ class Errand(NamedTuple):
     """What a card or an image asks to have fetched, before domain rules are applied."""
 
     chain: dispatch.Chain
-    journey: Journey
+    journey: FetchState
     priority: Priority
     language: str = ""
     validators: Validators | None = None
-    so_far: Findings | None = None
+    so_far: FetchResult | None = None
 
 
-def send(row: LeasedRow, errand: Errand) -> Findings | None:
+def send(row: LeasedRow, errand: Errand) -> FetchResult | None:
     """Queue the fetch under the row's lease. If there is no room, return the result to save."""
     host = urls.host_of(errand.journey.url)
     domain, policy = urls.domain_of(host), rules.policy_for(host)
     is_render = errand.journey.step == "render"
     if is_render and not (policy.headless and _has_browser_budget(row)):
         return errand.so_far or _busy(errand.journey)
-    order = Order(
+    order = WorkerRequest(
         journey=errand.journey,
         user_agent=policy.user_agent,
         language=errand.language,
@@ -47,9 +55,9 @@ def send(row: LeasedRow, errand: Errand) -> Findings | None:
         may_render=policy.headless,
         exclusions=blocklist.current().exclusions if is_render else None,
     )
-    ticket = Ticket(row.key, row.lease, domain, tracing.request_id.get())
+    ticket = FetchId(row.key, row.lease, domain, tracing.request_id.get())
     celery_queue = HEADLESS_QUEUE if is_render else policy.celery_queue
-    queued = dispatch.Parcel(errand.chain, ticket, order, celery_queue)
+    queued = dispatch.QueuedFetch(errand.chain, ticket, order, celery_queue)
     try:
         dispatch.submit(queued, priority=errand.priority, slots=policy.concurrency)
     except QueueFull:
@@ -57,24 +65,24 @@ def send(row: LeasedRow, errand: Errand) -> Findings | None:
     return None
 
 
-def is_taken_down(order: Order) -> bool:
+def is_taken_down(order: WorkerRequest) -> bool:
     """Whether a takedown covers the URL to be fetched, or a redirect that led to it."""
     journey = order.journey
     earlier = order.so_far.visited if order.so_far else []
-    return blocklist.find(spots_of(*earlier, *journey.passed, journey.url)) is not None
+    return blocklist.find(match_keys_of(*earlier, *journey.passed, journey.url)) is not None
 
 
-def last_findings(report: Report | None, address: str) -> Findings:
+def last_findings(report: WorkerResponse | None, address: str) -> FetchResult:
     """The result to save for a fetch of `address` that has ended or cannot continue."""
     if report and report.findings:
         return report.findings
     if report and report.onward:
         return _busy(report.onward)
-    return Findings(visited=[address], failure=Failure.UNREADABLE)
+    return FetchResult(visited=[address], failure=Failure.UNREADABLE)
 
 
-def _busy(journey: Journey) -> Findings:
-    return Findings(visited=[*journey.passed, journey.url], failure=Failure.BUSY)
+def _busy(journey: FetchState) -> FetchResult:
+    return FetchResult(visited=[*journey.passed, journey.url], failure=Failure.BUSY)
 
 
 def _has_browser_budget(row: LeasedRow) -> bool:

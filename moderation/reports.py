@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from backends.counters import Limit
 from backends.db.leases import new_token
 from fetcher.links import digest
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation import audit, quotas, targets
 from moderation.models import Account, Action, Report
 from moderation.targets import Target
@@ -40,7 +40,7 @@ def uphold(target: Target) -> None:
     """Close the open reports on links that a takedown of the target covers."""
     covered = targets.matcher([target])
     rows = waiting().filter(domain=target.domain).values_list("id", "url")
-    answered = [pk for pk, url in rows if covered.find(spots_of(url))]
+    answered = [pk for pk, url in rows if covered.find(match_keys_of(url))]
     Report.objects.filter(id__in=answered).update(state=Report.State.TAKEN_DOWN)
 
 

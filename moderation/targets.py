@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from fetcher import links, urls
-from fetcher.spots import spot_of
+from fetcher.match_keys import match_key_of
 from fetcher.urls import InvalidURL
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Reach, Takedown
@@ -48,7 +48,7 @@ class Target(NamedTuple):
     @property
     def spot(self) -> str:
         """The target's match key."""
-        return f"{self.value}/" if self.reach == Reach.DOMAIN else spot_of(self.value)
+        return f"{self.value}/" if self.reach == Reach.DOMAIN else match_key_of(self.value)
 
     @property
     def fingerprint(self) -> str:

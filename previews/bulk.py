@@ -12,7 +12,7 @@ from backends.web.problems import Problem
 from fetcher import urls
 from fetcher.failures import Failure
 from fetcher.links import Link
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation import blocklist
 from previews.cards import Answer, Terms
 from previews.models import Card
@@ -35,7 +35,7 @@ class _Fetch(NamedTuple):
 
 def outcome_of(link: Link, card: Card | None) -> str:
     """Describe the outcome of a fetch that has ended, or that we have stopped waiting for."""
-    if blocklist.find(card.spots if card else spots_of(link.url)):
+    if blocklist.find(card.spots if card else match_keys_of(link.url)):
         return TAKEN_DOWN
     if card is None or card.lease:
         return UNFINISHED

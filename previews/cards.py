@@ -15,7 +15,7 @@ from backends.errors import RateLimited
 from backends.queues import Priority
 from backends.waiting import Watch
 from fetcher.links import Link
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from imaging import attachment
 from moderation import blocklist, clearance, quotas
 from previews import aliases, demand, entries, presenting, publishing, saving
@@ -97,7 +97,7 @@ def consult_table(link: Link, terms: Terms, outdated: Entry | None = None) -> En
 
     `outdated` is the expired cached card, which is served if the database is down.
     """
-    if blocklist.find(spots_of(link.url)):
+    if blocklist.find(match_keys_of(link.url)):
         return None
     try:
         card = Card.find(link.key)

@@ -10,7 +10,7 @@ from backends import current
 from fetcher import extraction
 from fetcher.extraction.page import CardFields, Page
 from fetcher.failures import may_pass
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from imaging import images
 from imaging.models import Purpose, path_of
 from previews import lifetimes
@@ -69,7 +69,7 @@ def entry_of(card: Card) -> Entry:
         card=_data_of(card, page),
         picture=card.chosen_picture,
         spots=card.spots,
-        icon_spots=spots_of(page.icon) if page.icon else [],
+        icon_spots=match_keys_of(page.icon) if page.icon else [],
         version=card.version,
         is_busy=bool(card.lease),
         fetched_at=card.fetched_at.timestamp() if card.fetched_at else 0,

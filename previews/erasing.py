@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.dispatch import Signal
 
 from backends.batches import batched
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from imaging import images, purging, sweeping
 from imaging import selection as image_selection
 from imaging.models import Image, Naming, Purpose
@@ -94,12 +94,12 @@ def _has_other_cards(domain: str, to_erase: set[str]) -> bool:
 def _add_moderation_records(traces: Traces, target: Target) -> None:
     covered = matcher([target])
     for override in Override.objects.filter(mentioning([target], "url", "image_url")):
-        if covered.find(spots_of(override.url)):
+        if covered.find(match_keys_of(override.url)):
             traces.overrides.add(override.pk)
-        elif override.image_url and covered.find(spots_of(override.image_url)):
+        elif override.image_url and covered.find(match_keys_of(override.image_url)):
             traces.overridden_images.add(override.pk)
     reported = Report.objects.filter(mentioning([target], "url")).values_list("pk", "url")
-    traces.reports = {pk for pk, url in reported if covered.find(spots_of(url))}
+    traces.reports = {pk for pk, url in reported if covered.find(match_keys_of(url))}
     restored = Takedown.objects.filter(mentioning([target], "target")).exclude(restored_at=None)
     traces.takedowns = {each.pk for each in restored if target.includes(Target.of(each))}
 

@@ -15,7 +15,7 @@ from backends.process import tracing
 from backends.waiting import waiters
 from backends.web.fast_path import Reply, Scope
 from fetcher import links
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation import blocklist, changes, keys, quotas
 from moderation.models import Takedown
 from previews import aliases, cards, demand, entries, presenting, publishing
@@ -76,7 +76,7 @@ async def answer(scope: Scope) -> Reply | None:
 
 async def _miss(query: _Query, terms: cards.Terms, outdated: Entry | None) -> Reply | None:
     link = query.link
-    if blocklist.find(spots_of(link.url)):  # Needs no database, which may be down.
+    if blocklist.find(match_keys_of(link.url)):  # Needs no database, which may be down.
         return _reply(link, None, "hit")
     entry: Entry | None = waiters.latest(publishing.topic_of(link.key))
     if entry is None or not entry.is_busy:

@@ -9,9 +9,9 @@ from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, Page
 from fetcher.failures import Failure
+from fetcher.jobs.messages import FetchResult, FetchState, Validators
 from fetcher.links import Link
-from fetcher.messages import Findings, Journey, Validators
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation.clearance import Errand
 from moderation.models.changes import Mirrored
 from previews.shapes import Picture, Status
@@ -96,7 +96,7 @@ class Card(LeasedRow):
     @property
     def spots(self) -> list[str]:
         """The match keys of the link and its redirects."""
-        return spots_of(self.url, *self.visited)
+        return match_keys_of(self.url, *self.visited)
 
     @property
     def page(self) -> Page:
@@ -107,11 +107,11 @@ class Card(LeasedRow):
         return msgspec.convert(self.picture, Picture) if self.picture else None
 
     def fetch_request(
-        self, priority: Priority, state: Journey | None = None, so_far: Findings | None = None
+        self, priority: Priority, state: FetchState | None = None, so_far: FetchResult | None = None
     ) -> Errand:
         """A request for the page, conditional if the card has validators."""
         validators = msgspec.convert(self.validators, Validators) if self.validators else None
-        state = state or Journey(self.address)
+        state = state or FetchState(self.address)
         return Errand("page", state, priority, self.language, validators, so_far)
 
 

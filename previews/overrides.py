@@ -7,7 +7,7 @@ import msgspec
 from fetcher.extraction import clean_text
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
 from fetcher.links import Link, digest
-from fetcher.spots import spot_of, spots_of
+from fetcher.match_keys import match_key_of, match_keys_of
 from imaging import attachment
 from imaging.attachment import Referrer
 from moderation.changes import Mirror
@@ -67,7 +67,7 @@ def adopt_image(override: Override) -> None:
     """Attach the override's image if its fetch has ended, and start that fetch if needed."""
     if override.picture or override.image_failure or not override.image_url:
         return
-    referrer = Referrer(_referrer_key(override), spots_of(override.url))
+    referrer = Referrer(_referrer_key(override), match_keys_of(override.url))
     result = attachment.request(override.image_url, referrer)
     if not result.is_pending:
         override.picture = pictures.stored_picture(result, RULE)
@@ -88,7 +88,7 @@ def _referrer_key(override: Override) -> str:
 
 def _load() -> dict[str, Correction]:
     return {
-        spot_of(row.url): Correction(
+        match_key_of(row.url): Correction(
             row.title,
             row.description,
             msgspec.convert(row.picture, Picture) if row.picture else None,

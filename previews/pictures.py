@@ -10,7 +10,7 @@ from django.utils import timezone
 from backends.db.leases import new_lease
 from backends.queues import Priority
 from fetcher.extraction.page import ImageCandidate, Page
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from imaging import attachment, images
 from imaging.attachment import Attachment, Referrer
 from imaging.models import Image, Purpose
@@ -88,7 +88,7 @@ def stored_picture(result: Attachment, rule: str) -> dict[str, Any] | None:
 def _try(
     card: Card, candidates: list[ImageCandidate], fields: Fields, first: Image | None = None
 ) -> None:
-    match_keys = spots_of(card.url, *fields.get("visited", card.visited))
+    match_keys = match_keys_of(card.url, *fields.get("visited", card.visited))
     found = _search(card, candidates, match_keys, first=first)
     if found.may_come:
         fields = fields | {"image_may_come": True}
@@ -111,7 +111,7 @@ def _search(
     for candidate in candidates:
         if first is not None:
             result, first = attachment.attach(first, referrer), None
-        elif blocklist.find([*match_keys, *spots_of(candidate.url)]):
+        elif blocklist.find([*match_keys, *match_keys_of(candidate.url)]):
             found.met_takedown = True
             continue
         else:

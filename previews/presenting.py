@@ -5,9 +5,9 @@ from django.conf import settings
 from msgspec.structs import replace
 
 from fetcher.extraction.page import Page
-from fetcher.extraction.raw import empty_layers
+from fetcher.extraction.raw_layers import empty_layers
 from fetcher.links import Link
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation import blocklist
 from previews import entries, overrides
 from previews.entries import Entry
@@ -19,7 +19,7 @@ EMPTY_LAYERS: Raw = empty_layers()
 
 def present(link: Link, entry: Entry | None) -> CardData:
     blocks = blocklist.current()
-    if block := blocks.find(entry.spots if entry else spots_of(link.url)):
+    if block := blocks.find(entry.spots if entry else match_keys_of(link.url)):
         return CardData(url=link.url, status=Status.REMOVED.value, reason=block.category)
     if entry is None:
         return replace(entries.data_of_page(link.url, Page(), Status.PENDING), retryable=True)

@@ -7,7 +7,7 @@ from django.conf import settings
 from fetcher import extraction, links
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
-from fetcher.pages import MAX_PAGE_BYTES
+from fetcher.worker.pages import MAX_PAGE_BYTES
 from previews import entries, presenting
 from previews.shapes import CardData, Raw, Status
 

@@ -8,8 +8,8 @@ from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
-from fetcher.messages import Findings, Journey, Report, Ticket
-from fetcher.spots import spot_of, spots_of
+from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerResponse
+from fetcher.match_keys import match_key_of, match_keys_of
 from imaging import attachment, images, namings
 from imaging.models import Image
 from moderation import blocklist, clearance
@@ -27,14 +27,17 @@ NOTHING_KNOWN: Fields = {"content": {}, "layers": "", "picture": None, "validato
 
 
 def start(
-    card: Card, priority: Priority, journey: Journey | None = None, so_far: Findings | None = None
+    card: Card,
+    priority: Priority,
+    journey: FetchState | None = None,
+    so_far: FetchResult | None = None,
 ) -> None:
     """Queue a further step of the card's fetch, or a fetch that was lost."""
     if refusal := clearance.send(card, card.fetch_request(priority, journey, so_far)):
         finish(card, refusal)
 
 
-def save(report: Report | None, ticket: Ticket) -> None:
+def save(report: WorkerResponse | None, ticket: FetchId) -> None:
     """Save a worker's response, or queue the next step. Ignored if the lease has changed."""
     card = Card.leased_with(ticket.key, ticket.lease)
     if card is None:
@@ -55,9 +58,9 @@ def heal() -> None:
             start(card, Priority.USER)
 
 
-def finish(card: Card, findings: Findings) -> None:
+def finish(card: Card, findings: FetchResult) -> None:
     """Save the final result of the card's fetch."""
-    if blocklist.find(spots_of(card.url, *findings.visited)):
+    if blocklist.find(match_keys_of(card.url, *findings.visited)):
         _save_withheld(card, findings)
     elif findings.http_status == 304 and card.status == Status.READY:
         page = card.page
@@ -68,12 +71,12 @@ def finish(card: Card, findings: Findings) -> None:
         _save_failure(card, findings)
 
 
-def _save_page(card: Card, findings: Findings, page: Page) -> None:
+def _save_page(card: Card, findings: FetchResult, page: Page) -> None:
     layers, page.layers = page.layers, {}
     if findings.rendition and page.images:
         images.keep(page.images[0].url, findings)
     if page.icon:
-        namings.name_icon(page.icon, spot_of(findings.visited[-1]))
+        namings.name_icon(page.icon, match_key_of(findings.visited[-1]))
     fields = _success_fields(card, findings, page.published_at) | {
         "content": msgspec.to_builtins(page),
         "layers": msgspec.json.encode(layers).decode(),
@@ -82,7 +85,7 @@ def _save_page(card: Card, findings: Findings, page: Page) -> None:
     pictures.choose(card, page, fields)
 
 
-def _save_failure(card: Card, findings: Findings) -> None:
+def _save_failure(card: Card, findings: FetchResult) -> None:
     failure = findings.failure or Failure.UNREADABLE
     fields: Fields = _attempt_fields(findings) | {"failure": failure}
     now = fields["checked_at"]
@@ -95,28 +98,28 @@ def _save_failure(card: Card, findings: Findings) -> None:
     publishing.conclude(card, fields)
 
 
-def _save_withheld(card: Card, findings: Findings) -> None:
+def _save_withheld(card: Card, findings: FetchResult) -> None:
     """For a page that is taken down, store only its redirects, so that reads find the takedown."""
     is_covered = blocklist.find(card.spots) is not None
     fields = {} if is_covered else _clear_content(card, findings) | {"status": Status.PENDING}
     publishing.conclude(card, fields)
 
 
-def _clear_content(card: Card, findings: Findings) -> Fields:
+def _clear_content(card: Card, findings: FetchResult) -> Fields:
     """Detach the card's image, and return the fields that empty the card."""
     if card.picture:
         attachment.detach([card.key])
     return NOTHING_KNOWN | _redirect_fields(card, findings) | {"image_may_come": False}
 
 
-def _success_fields(card: Card, findings: Findings, published_at: str | None) -> Fields:
+def _success_fields(card: Card, findings: FetchResult, published_at: str | None) -> Fields:
     fields = _attempt_fields(findings) | _redirect_fields(card, findings)
     now = fields["checked_at"]
     lifetime = lifetimes.of_page(findings.visited[-1], published_at, now)
     return fields | {"failure": "", "fetched_at": now, "fresh_until": now + lifetime}
 
 
-def _attempt_fields(findings: Findings) -> Fields:
+def _attempt_fields(findings: FetchResult) -> Fields:
     return {
         "checked_at": timezone.now(),
         "detail": findings.detail,
@@ -125,6 +128,6 @@ def _attempt_fields(findings: Findings) -> Fields:
     }
 
 
-def _redirect_fields(card: Card, findings: Findings) -> Fields:
+def _redirect_fields(card: Card, findings: FetchResult) -> Fields:
     final = urls.domain_at(findings.visited[-1])
     return {"visited": findings.visited, "final_domain": "" if final == card.domain else final}

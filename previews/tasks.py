@@ -1,14 +1,14 @@
 from celery import shared_task
 
 from backends.process.task_base import SAVE_RETRIES, TrustedTask, drain
-from fetcher import dispatch, receipt
+from fetcher.jobs import dispatch, results
 from imaging import saving as image_saving
 from previews import cards, health, overrides, pictures, saving, sweeping
 
 
 @shared_task(name="save_page", base=TrustedTask, max_retries=SAVE_RETRIES)
 def save_page(report: str, ticket: str) -> None:
-    receipt.receive("page", report, ticket, saving.save)
+    results.receive("page", report, ticket, saving.save)
 
 
 @shared_task(name="heal", base=TrustedTask)

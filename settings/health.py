@@ -11,7 +11,7 @@ from backends import current
 from backends.outages import Unavailable
 from backends.web.fast_path import Reply, Scope
 from backends.web.methods import read_only
-from fetcher import dispatch
+from fetcher.jobs import dispatch
 from moderation import changes
 from settings import pulse
 

@@ -5,7 +5,7 @@ from typing import Any
 from ada_url import URL
 
 from backends.batches import batched
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation.models import Reach
 from moderation.targets import Target, matcher, mentioning
 from shortlinks import hosts, links, targets
@@ -21,7 +21,7 @@ def erase(target: Target, **kwargs: Any) -> None:
         links.delete(ShortLink.objects.filter(pk__in=ids))
     covered = matcher([target])
     for link in ShortLink.objects.filter(mentioning([target], "card_image_url")):
-        if covered.find(spots_of(link.card_image_url)):
+        if covered.find(match_keys_of(link.card_image_url)):
             links.edit(link.pk, {"card": {"image_url": None}})
 
 

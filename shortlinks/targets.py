@@ -7,7 +7,7 @@ from urllib.parse import quote
 from ada_url import URL
 
 from fetcher import urls
-from fetcher.spots import spot_of
+from fetcher.match_keys import match_key_of
 from fetcher.urls import MAX_URL_LENGTH, InvalidURL
 from moderation import blocklist
 from shortlinks import hosts
@@ -29,14 +29,14 @@ def clean(text: str) -> str:
     if hosts.locate(url):
         raise InvalidURL("The URL leads back to a short link of ours.")
     blocks = blocklist.current()
-    if blocks.domains and (block := blocks.find([spot_of(url.href)])):
+    if blocks.domains and (block := blocks.find([match_key_of(url.href)])):
         raise InvalidURL(f"The URL has been taken down ({block.category}).")
     return target
 
 
 def spot(target: str) -> str:
     """The target's match key."""
-    return spot_of(URL(target).href)
+    return match_key_of(URL(target).href)
 
 
 def with_query(target: str, query: bytes) -> str:

@@ -11,7 +11,7 @@ from backends.batches import batched
 from backends.cache import next_version
 from benchmarks.compare import seeds
 from fetcher import links
-from fetcher.spots import spot_of
+from fetcher.match_keys import match_key_of
 from imaging.models import Image, Naming
 from moderation.models import Reach, Takedown
 from previews import cards, entries, saving, sweeping
@@ -67,7 +67,7 @@ def cache_cards(count):
     for url in map(seeds.url_of, range(count)):
         entry = copy.copy(model)
         entry.card.url = entry.card.final_url = url
-        entry.spots = [spot_of(url)]
+        entry.spots = [match_key_of(url)]
         entries.remember(links.digest(url), entry)
 
 

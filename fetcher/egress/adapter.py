@@ -11,8 +11,8 @@ from requests.adapters import BaseAdapter
 from requests.structures import CaseInsensitiveDict
 
 from fetcher.egress import resolver, wire
-from fetcher.egress.limits import Budget, MeteredSocket
-from fetcher.egress.target import Target
+from fetcher.egress.limits import MeteredSocket, TransferLimits
+from fetcher.egress.target import RequestTarget
 from fetcher.egress.upstream import Upstream, raise_for_refusal
 
 
@@ -23,7 +23,7 @@ class EgressAdapter(BaseAdapter):
     escapes and resolve the name again.
     """
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: TransferLimits) -> None:
         self._budget = budget
         self._opened = ExitStack()
 
@@ -31,13 +31,13 @@ class EgressAdapter(BaseAdapter):
         """Ignores `verify`, `proxies` and the like: no caller can loosen the rules."""
         headers = {name: str(value) for name, value in request.headers.items()}
         with wire.as_fetch_errors():
-            answer = self._exchange(Target.of(request.url or ""), headers)
+            answer = self._exchange(RequestTarget.of(request.url or ""), headers)
             return _build_response(request, answer)
 
     def close(self) -> None:
         self._opened.close()
 
-    def _exchange(self, target: Target, headers: dict[str, str]) -> http.client.HTTPResponse:
+    def _exchange(self, target: RequestTarget, headers: dict[str, str]) -> http.client.HTTPResponse:
         headers = {"Host": target.authority, **headers, "Connection": "close"}
         proxy = Upstream.configured()
         connection = self._opened.enter_context(self._connect(target, proxy))
@@ -52,7 +52,7 @@ class EgressAdapter(BaseAdapter):
         raise_for_refusal(answer)
         return answer
 
-    def _connect(self, target: Target, proxy: Upstream | None) -> MeteredSocket:
+    def _connect(self, target: RequestTarget, proxy: Upstream | None) -> MeteredSocket:
         policy = resolver.configured_policy()
         if proxy:
             policy.check_unresolved(target.host, target.port)

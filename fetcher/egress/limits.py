@@ -33,7 +33,7 @@ class Deadline:
 
 
 @dataclass
-class Budget:
+class TransferLimits:
     """The deadline and byte cap of one request, and the bytes received so far."""
 
     deadline: Deadline
@@ -52,7 +52,7 @@ class MeteredSocket(socket.socket):
     TLS runs on top of this socket, so handshakes and chunk framing are metered as well.
     """
 
-    budget: Budget
+    budget: TransferLimits
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         self.settimeout(self.budget.deadline.timeout())

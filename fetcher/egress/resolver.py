@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 
 from django.conf import settings
 
-from fetcher.addresses import Address, Policy, literal_address
+from fetcher.egress.ip_policy import Address, IPPolicy, literal_address
 from fetcher.egress.limits import Deadline
 from fetcher.failures import Failure, FetchError
 
@@ -17,8 +17,8 @@ MAX_ATTEMPTS = 4
 _threads = ThreadPoolExecutor(max_workers=512, thread_name_prefix="dns")
 
 
-def configured_policy() -> Policy:
-    return Policy.of(settings.LINKCARD_ALLOW_NETWORKS, settings.LINKCARD_DENY_NETWORKS)
+def configured_policy() -> IPPolicy:
+    return IPPolicy.of(settings.LINKCARD_ALLOW_NETWORKS, settings.LINKCARD_DENY_NETWORKS)
 
 
 def look_up(name: str) -> list[Address]:

@@ -7,7 +7,7 @@ import brotli
 import urllib3
 
 from fetcher.egress import wire
-from fetcher.egress.limits import MAX_HEAD_BYTES, Budget
+from fetcher.egress.limits import MAX_HEAD_BYTES, TransferLimits
 from fetcher.failures import Failure, FetchError
 
 PIECE_BYTES = 64 * 1024
@@ -26,7 +26,7 @@ class Body:
 
 
 class Response:
-    def __init__(self, raw: urllib3.HTTPResponse, budget: Budget) -> None:
+    def __init__(self, raw: urllib3.HTTPResponse, budget: TransferLimits) -> None:
         self.status = raw.status
         self.headers: Mapping[str, str] = {
             name.lower(): _header_text(name.lower(), raw.headers.getlist(name))

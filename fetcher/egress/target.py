@@ -6,7 +6,7 @@ from fetcher import urls
 
 
 @dataclass(frozen=True)
-class Target:
+class RequestTarget:
     secure: bool
     host: str  # An IPv6 address keeps its brackets.
     port: int
@@ -14,7 +14,7 @@ class Target:
     path: str  # With the query, escapes untouched.
 
     @classmethod
-    def of(cls, address: str) -> "Target":
+    def of(cls, address: str) -> "RequestTarget":
         url = urls.parse(address)
         secure = url.protocol == "https:"
         # From `href`, because `search` drops the question mark of an empty query.

@@ -9,8 +9,8 @@ from ada_url import URL
 from django.conf import settings
 
 from fetcher.egress import resolver, wire
-from fetcher.egress.limits import Budget, MeteredSocket
-from fetcher.egress.target import Target
+from fetcher.egress.limits import MeteredSocket, TransferLimits
+from fetcher.egress.target import RequestTarget
 from fetcher.failures import Failure, FetchError
 
 REFUSAL_HEADER = "X-Linkcard-Refusal"
@@ -50,7 +50,7 @@ class Upstream:
         headers = {"Proxy-Authorization": f"Basic {login}"} if url.username else {}
         return cls(url.hostname, int(url.port or 80), headers)
 
-    def connect(self, budget: Budget) -> MeteredSocket:
+    def connect(self, budget: TransferLimits) -> MeteredSocket:
         """The operator chose the proxy, so the address policy does not apply to it."""
         budget.deadline.timeout()  # Raise an expired deadline as a timeout, not as a proxy outage.
         try:
@@ -58,7 +58,7 @@ class Upstream:
         except (OSError, FetchError) as error:
             raise FetchError(Failure.CONNECTION, f"The egress proxy is down: {error}") from error
 
-    def open_tunnel(self, connection: MeteredSocket, target: Target) -> None:
+    def open_tunnel(self, connection: MeteredSocket, target: RequestTarget) -> None:
         place = f"{target.host}:{target.port}"
         wire.send_head(connection, f"CONNECT {place} HTTP/1.1", {"Host": place, **self.headers})
         with wire.read_head(connection) as answer:

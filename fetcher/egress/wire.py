@@ -14,10 +14,10 @@ from django.conf import settings
 from urllib3.exceptions import DecodeError, HTTPError
 from urllib3.util.ssltransport import SSLTransport
 
-from fetcher.addresses import Address
 from fetcher.egress import resolver
 from fetcher.egress.head import HeadReader
-from fetcher.egress.limits import CONNECT_SECONDS, Budget, Deadline, MeteredSocket
+from fetcher.egress.ip_policy import Address
+from fetcher.egress.limits import CONNECT_SECONDS, Deadline, MeteredSocket, TransferLimits
 from fetcher.failures import Failure, FetchError
 
 _LINE_BREAKS = re.compile(r"[\r\n\0]+[ \t]*")
@@ -46,7 +46,7 @@ def as_fetch_errors() -> Iterator[None]:
         raise FetchError(failure, f"{type(cause).__name__}: {cause}"[:300]) from error
 
 
-def connect(addresses: list[Address], port: int, budget: Budget) -> MeteredSocket:
+def connect(addresses: list[Address], port: int, budget: TransferLimits) -> MeteredSocket:
     """Connect to the first of these addresses that answers. No name is looked up here."""
     connect_deadline = Deadline(min(CONNECT_SECONDS, budget.deadline.remaining))
     last_error = OSError("The host has no address.")

@@ -7,9 +7,9 @@ from email.message import Message
 from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote
 
-from fetcher.extraction.naming import last_segment, title_from_url
 from fetcher.extraction.page import MAX_NAME, MAX_TITLE, File, ImageCandidate, Kind, Page
 from fetcher.extraction.text import clean_text
+from fetcher.extraction.url_titles import last_segment, title_from_url
 
 _MEDIA_TYPE = re.compile(r"\s*([\w.+-]{1,40}/[\w.+-]{1,120})", re.ASCII)
 _UNKNOWN = "application/octet-stream"

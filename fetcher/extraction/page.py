@@ -90,7 +90,7 @@ class Page(CardFields, kw_only=True, omit_defaults=True):
             self.warnings = [*self.warnings[: MAX_WARNINGS - 1], text]
 
 
-class Reading(Struct, kw_only=True):
+class ParsedPage(Struct, kw_only=True):
     """A page, and what the fetch should do about it."""
 
     page: Page

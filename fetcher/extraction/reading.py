@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from fetcher.extraction import markup, raw
-from fetcher.extraction.evidence import Evidence
+from fetcher.extraction import markup, raw_layers
+from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.fields import links, media
 from fetcher.extraction.fields.author import author
 from fetcher.extraction.fields.description import description
@@ -12,7 +12,7 @@ from fetcher.extraction.fields.images import images
 from fetcher.extraction.fields.published import published_at
 from fetcher.extraction.fields.site import language, site_name
 from fetcher.extraction.fields.title import title
-from fetcher.extraction.page import Page, Reading
+from fetcher.extraction.page import Page, ParsedPage
 from fetcher.extraction.walls import wall_of
 from fetcher.failures import Failure
 
@@ -35,7 +35,7 @@ FIELD_RULES: dict[str, Callable[[Evidence], tuple[object, str] | None]] = {
 
 def read_page(
     body: bytes, url: str, content_type: str = "", parser: str = "lexbor", refresh_header: str = ""
-) -> Reading:
+) -> ParsedPage:
     """Extract the page in `body`, which may be any bytes. `url` is the address after redirects."""
     html = markup.as_utf8(body, content_type, url)
     root, was_cut = markup.parse(html, parser)
@@ -45,7 +45,7 @@ def read_page(
     page = _page(evidence)
     wall = wall_of(evidence, html)
     is_empty = not (page.title or page.description or page.images)
-    return Reading(
+    return ParsedPage(
         page=page,
         failure=wall or (Failure.NO_METADATA if is_empty else None),
         refresh_url=links.refresh_url(evidence, refresh_header),
@@ -62,8 +62,8 @@ def _page(evidence: Evidence) -> Page:
             setattr(page, field, value)
     if page.images:
         page.sources["image"] = page.images[0].source
-    page.layers = raw.layers_of(evidence)
-    page.warnings = list(dict.fromkeys([*evidence.warnings, *raw.faults_of(evidence)]))
+    page.layers = raw_layers.layers_of(evidence)
+    page.warnings = list(dict.fromkeys([*evidence.warnings, *raw_layers.faults_of(evidence)]))
     return page
 
 

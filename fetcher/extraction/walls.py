@@ -7,7 +7,7 @@ have little other text.
 import re
 from collections.abc import Mapping
 
-from fetcher.extraction.evidence import Evidence
+from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.markup import Query
 from fetcher.extraction.sites import site_of
 from fetcher.failures import Failure

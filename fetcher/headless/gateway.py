@@ -27,7 +27,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class BrowserResponse:
     status: int
     headers: list[tuple[str, str]] = field(default_factory=list)
     body: bytes = b""
@@ -49,9 +49,11 @@ class Gateway:
         self._lock = threading.Lock()
         self._requests = self._documents = self._bytes = 0
 
-    def answer(self, request: Request) -> Answer:
+    def answer(self, request: Request) -> BrowserResponse:
         if request.kind == "Stylesheet":  # Not needed, but applications wait for theirs to load.
-            return Answer(200, [("Content-Type", "text/css"), ("Access-Control-Allow-Origin", "*")])
+            return BrowserResponse(
+                200, [("Content-Type", "text/css"), ("Access-Control-Allow-Origin", "*")]
+            )
         if request.method == "OPTIONS":
             return _preflight(request)
         if request.method != "GET" or request.kind not in _FETCHED_KINDS:
@@ -70,7 +72,7 @@ class Gateway:
             if self._requests > MAX_REQUESTS or self._bytes >= MAX_TOTAL_BYTES:
                 raise FetchError(Failure.TOO_LARGE, "The page loads too much.")
 
-    def _fetch(self, request: Request) -> Answer:
+    def _fetch(self, request: Request) -> BrowserResponse:
         is_page = request.kind == "Document"
         headers = {**request.headers, **self._headers}
         with client.get(request.url, headers=headers, deadline=self._deadline) as response:
@@ -78,20 +80,22 @@ class Gateway:
             if is_page and response.status >= 400:
                 raise FetchError(Failure.HTTP_ERROR, f"The site answered {response.status}.")
             if 300 <= response.status < 400:
-                return Answer(response.status, kept)
+                return BrowserResponse(response.status, kept)
             body = response.read(MAX_PAGE_BYTES if is_page else MAX_RESOURCE_BYTES)
         with self._lock:
             self._bytes += len(body.data)
         if body.cut_by and not (is_page and body.data):
             raise FetchError(body.cut_by)
-        return Answer(response.status, kept, body.data)
+        return BrowserResponse(response.status, kept, body.data)
 
 
-def _preflight(request: Request) -> Answer:
+def _preflight(request: Request) -> BrowserResponse:
     """Approve a CORS preflight, so a GET with custom headers is sent. CORS still applies to it."""
     allowed = {
         "Origin": request.headers.get("origin", "*"),
         "Headers": request.headers.get("access-control-request-headers", "*"),
         "Credentials": "true",
     }
-    return Answer(204, [(f"Access-Control-Allow-{name}", text) for name, text in allowed.items()])
+    return BrowserResponse(
+        204, [(f"Access-Control-Allow-{name}", text) for name, text in allowed.items()]
+    )

@@ -15,7 +15,7 @@ from playwright.async_api import CDPSession, Error
 from fetcher import urls
 from fetcher.client import Deadline
 from fetcher.failures import Failure, FetchError
-from fetcher.headless.gateway import MAX_PAGE_BYTES, Answer, Gateway, Request
+from fetcher.headless.gateway import MAX_PAGE_BYTES, BrowserResponse, Gateway, Request
 
 QUIET_SECONDS = 1.0  # A page with no requests for this long counts as loaded.
 
@@ -84,7 +84,7 @@ class Tab:
             self._pending -= 1
             self._last_busy = time.monotonic()
 
-    async def _answer(self, event: dict[str, Any]) -> Answer | None:
+    async def _answer(self, event: dict[str, Any]) -> BrowserResponse | None:
         asked, kind = event["request"], event["resourceType"]
         if kind == "Document" and event["frameId"] != self._frame:
             return None
@@ -97,7 +97,7 @@ class Tab:
                 self._failure = error
             return None
 
-    async def _reply(self, request_id: str, answer: Answer | None) -> None:
+    async def _reply(self, request_id: str, answer: BrowserResponse | None) -> None:
         if answer is None:
             reason = {"errorReason": "BlockedByClient"}
             await self._session.send("Fetch.failRequest", {"requestId": request_id, **reason})

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from fetcher.egress.target import Target
+from fetcher.egress.target import RequestTarget
 from fetcher.urls import InvalidURL
 
 _REQUEST_LINE = re.compile(r"([A-Z]+) ([!-~]+) HTTP/1\.[01]")
@@ -87,8 +87,8 @@ def _parse_header(line: str) -> tuple[str, str]:
     return match[1], match[2].strip(" \t")
 
 
-def _target(address: str) -> Target:
+def _target(address: str) -> RequestTarget:
     try:
-        return Target.of(address)
+        return RequestTarget.of(address)
     except InvalidURL as error:
         raise BadRequest(str(error)) from None

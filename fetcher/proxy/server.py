@@ -6,14 +6,14 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 
-from fetcher.addresses import Policy
+from fetcher.egress.ip_policy import IPPolicy
 from fetcher.proxy.session import Limits, Session
 
 DRAIN_SECONDS = 8  # Longer than a fetch, and shorter than Docker's stop timeout.
 
 
 class Proxy:
-    def __init__(self, policy: Policy, limits: Limits) -> None:
+    def __init__(self, policy: IPPolicy, limits: Limits) -> None:
         self._policy, self._limits = policy, limits
         self._sessions: set[asyncio.Task[None]] = set()
 

@@ -12,8 +12,8 @@ from http import HTTPStatus
 
 from prometheus_client import Counter
 
-from fetcher.addresses import Policy
 from fetcher.egress import resolver
+from fetcher.egress.ip_policy import IPPolicy
 from fetcher.egress.limits import CONNECT_SECONDS, Deadline
 from fetcher.egress.upstream import REFUSAL_HEADER, REFUSAL_STATUSES
 from fetcher.failures import Failure, FetchError
@@ -39,7 +39,7 @@ class Limits:
 
 class Session:
     def __init__(
-        self, reader: StreamReader, writer: StreamWriter, policy: Policy, limits: Limits
+        self, reader: StreamReader, writer: StreamWriter, policy: IPPolicy, limits: Limits
     ) -> None:
         self._reader, self._writer = reader, writer
         self._policy, self._limits = policy, limits

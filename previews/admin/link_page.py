@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from backends.web.problems import Problem
 from fetcher import links, urls
 from fetcher.links import Link
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from imaging import addresses
 from imaging.admin import copy_address
 from moderation import blocklist, reports, takedowns, targets
@@ -55,11 +55,13 @@ def find(request: HttpRequest) -> HttpResponse:
         return pages.render(request, Card, "admin/previews/find.html", "Find a card", **context)
     if link != typed:
         messages.info(request, "That is one of our short links. This is where it leads.")
-    is_exact = "exact" in request.GET or blocklist.find(spots_of(link.url))
+    is_exact = "exact" in request.GET or blocklist.find(match_keys_of(link.url))
     card = selection.of_link(link).first() if is_exact else selection.best_match(link)
     if card is None:
         return show(request, link, None)
-    if spots_of(card.url) != spots_of(link.url):  # A takedown of one would not cover the other.
+    if match_keys_of(card.url) != match_keys_of(
+        link.url
+    ):  # A takedown of one would not cover the other.
         exact = pages.link(address_of(link), link.url)
         warning = "{} has no card. This is another link, which is spelt almost alike."
         messages.warning(request, format_html(warning, exact))
@@ -68,7 +70,7 @@ def find(request: HttpRequest) -> HttpResponse:
 
 def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
     target = targets.of_link(link.url)
-    in_force = list(takedowns.covering(card.spots if card else spots_of(link.url)))
+    in_force = list(takedowns.covering(card.spots if card else match_keys_of(link.url)))
     unknown = wording.State("No card yet", "", "Nobody has asked for this link lately.")
     context = {
         "link": link,

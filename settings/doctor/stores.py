@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from backends import redis_clients
 from backends.db import migrate
 from backends.outages import Unavailable
-from fetcher import dispatch
+from fetcher.jobs import dispatch
 from imaging.storage import is_forbidden
 from settings import environment as env
 from settings import pulse

@@ -36,13 +36,13 @@ def test_every_form_of_import_gives_the_same_module(old):
 
 def test_an_unknown_name_is_still_an_error():
     with pytest.raises(ImportError):
-        from fetcher.messages import Nothing  # noqa: F401
+        from fetcher.jobs.messages import Nothing  # noqa: F401
 
 
 @pytest.mark.parametrize(
     "statement",
     [
-        "from fetcher.spots import spot_of",
+        "from fetcher.match_keys import spot_of",
         "from fetcher.extraction.page import Reading",
         "from settings.cli import main",
         "from settings.asgi import application",

@@ -5,16 +5,17 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["fetcher", "ada_url", "publicsuffixlist"]):
-    from fetcher import addresses, urls
-    from fetcher.egress.target import Target
+    from fetcher import urls
+    from fetcher.egress import ip_policy
+    from fetcher.egress.target import RequestTarget
 
 
 def check_accepted(address):
     assert urls.parse(address).href == address, "Parsing again changes the address."
-    target = Target.of(address)
+    target = RequestTarget.of(address)
     assert target.path.startswith("/")
     assert all("!" <= letter <= "~" for letter in target.authority + target.path)
-    assert urls.is_ip_address(target.host) == bool(addresses.literal_address(target.host))
+    assert urls.is_ip_address(target.host) == bool(ip_policy.literal_address(target.host))
     host = urls.host_of(address)
     assert host
     assert host.endswith(urls.domain_of(host))

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageChops, ImageCms, ImageOps, ImageStat
 
 from fetcher import sandbox
 from fetcher.failures import Failure, FetchError
-from fetcher.rendition import Rendition
+from fetcher.jobs.rendition import Rendition
 from imaging.pipeline import convert, render, webp_size
 from tests.support.images import decode, encode, make_image, make_pdf, pixel_bomb
 

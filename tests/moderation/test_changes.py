@@ -1,6 +1,6 @@
 import pytest
 
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation import changes, rules
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Change, DomainRule
@@ -41,5 +41,5 @@ def test_the_narrowest_rule_has_the_last_word(db):
 )
 def test_what_a_takedown_covers(reach, target, address, is_blocked):
     blocks = Blocklist([Block(1, reach, target, "other")])
-    assert bool(blocks.find(spots_of(address))) == is_blocked
+    assert bool(blocks.find(match_keys_of(address))) == is_blocked
     assert blocks.exclusions.allow(address) != is_blocked

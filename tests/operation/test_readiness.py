@@ -1,7 +1,7 @@
 import pytest
 
 from backends.presence import Presence
-from fetcher import dispatch
+from fetcher.jobs import dispatch
 from tests.operation.test_doctor import doctor
 from tests.support.processes import Redis, free_port, is_listening
 from tests.support.sites import eventually

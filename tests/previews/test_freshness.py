@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from backends import current
-from fetcher import dispatch
+from fetcher.jobs import dispatch
 from moderation.models import DomainRule
 from previews import cards, demand, saving, sweeping
 from previews.models import Card

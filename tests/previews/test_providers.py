@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from fetcher.egress import resolver
-from fetcher.egress.target import Target
+from fetcher.egress.target import RequestTarget
 from moderation.models import Takedown
 from tests.support.asking import card_of
 from tests.support.sites import image, page, redirect
@@ -55,9 +55,9 @@ def web(make_site, monkeypatch):
     """Stands for every host. Its port replaces 443, which only root may listen on."""
     routes = {"/oembed": endpoint, "/api/oembed.json": endpoint, "/a.jpg": image()}
     site = make_site(routes, tls=True, names=NAMES)
-    target_of = Target.of
+    target_of = RequestTarget.of
     monkeypatch.setattr(resolver, "look_up", lambda name: [ip_address(site.address)])
-    monkeypatch.setattr(Target, "of", lambda url: replace(target_of(url), port=site.port))
+    monkeypatch.setattr(RequestTarget, "of", lambda url: replace(target_of(url), port=site.port))
     return site
 
 

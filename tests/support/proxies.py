@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
 
-from fetcher.addresses import Policy
+from fetcher.egress.ip_policy import IPPolicy
 from fetcher.proxy.server import Proxy
 from fetcher.proxy.session import Limits
 from tests.support.sites import NETWORK, eventually
@@ -43,7 +43,7 @@ def our_proxy(allow=(NETWORK,), **limits):
 
     async def serve():
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
-        proxy = Proxy(Policy.of(allow), Limits(**limits))
+        proxy = Proxy(IPPolicy.of(allow), Limits(**limits))
         await proxy.serve("127.0.0.1", 0, stop, lambda port: started.put((loop, stop, port)))
 
     thread = threading.Thread(target=lambda: asyncio.run(serve()), daemon=True)

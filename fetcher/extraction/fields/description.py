@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fetcher.extraction.evidence import Evidence
+from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.fields.rules import Found, Rule, first_match, json_ld, meta, microdata
 from fetcher.extraction.markup import Query
 from fetcher.extraction.page import MAX_DESCRIPTION

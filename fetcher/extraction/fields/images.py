@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fetcher.extraction.evidence import Attributes, Evidence
+from fetcher.extraction.document.evidence import Attributes, Evidence
 from fetcher.extraction.fields.rules import Rule, json_ld, matches, meta, microdata
 from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.page import MAX_IMAGE_CANDIDATES, MAX_TITLE, ImageCandidate

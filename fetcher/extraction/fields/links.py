@@ -3,7 +3,7 @@
 import re
 
 from fetcher.extraction.addresses import parts_of
-from fetcher.extraction.evidence import Attributes, Evidence
+from fetcher.extraction.document.evidence import Attributes, Evidence
 from fetcher.extraction.fields.rules import Found, Rule, first_match, meta
 from fetcher.extraction.page import MAX_TITLE, Feed
 from fetcher.extraction.text import repaired

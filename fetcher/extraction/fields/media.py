@@ -1,7 +1,7 @@
 """The embeddable player, and the card's kind, for a video or audio page."""
 
 from fetcher.extraction.addresses import player_address
-from fetcher.extraction.evidence import Evidence
+from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.fields.images import pixels
 from fetcher.extraction.fields.rules import Rule, first_match, meta
 from fetcher.extraction.page import Embed, Kind

@@ -7,7 +7,9 @@ from functools import partial
 from itertools import islice
 
 from fetcher.extraction.dates import dates_in, has_date, read_moment
-from fetcher.extraction.evidence import Evidence, value_of
+from fetcher.extraction.document.evidence import Evidence, value_of
+from fetcher.extraction.document.outline import BREAK
+from fetcher.extraction.document.regions import label_of
 from fetcher.extraction.fields.rules import (
     Found,
     Rule,
@@ -19,8 +21,6 @@ from fetcher.extraction.fields.rules import (
 )
 from fetcher.extraction.fields.site import language
 from fetcher.extraction.markup import Query
-from fetcher.extraction.outline import BREAK
-from fetcher.extraction.regions import label_of
 
 _PUBLISHED_NAME = re.compile(
     r"publi(?:sh|cation)(?:ed)?[-_.]?(?:date|time|at|on)|pub[-_]?date|date[-_.]?(?:publi|issued|"

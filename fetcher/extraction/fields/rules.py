@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from fetcher.extraction.evidence import Evidence, value_of
+from fetcher.extraction.document.evidence import Evidence, value_of
 
 Reader = Callable[[Evidence], Iterable[str | None]]
 Rule = tuple[str, Reader]

@@ -2,7 +2,7 @@
 
 import re
 
-from fetcher.extraction.evidence import Evidence
+from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.fields.rules import Found, Rule, first_match, json_ld, meta
 from fetcher.extraction.page import MAX_NAME
 from fetcher.extraction.text import repaired

@@ -3,9 +3,9 @@
 import re
 from itertools import chain
 
-from fetcher.extraction.evidence import Evidence
+from fetcher.extraction.document.evidence import Evidence
+from fetcher.extraction.document.outline import BREAK, Heading, words_of
 from fetcher.extraction.fields.rules import Found, Rule, json_ld, matches, meta
-from fetcher.extraction.outline import BREAK, Heading, words_of
 from fetcher.extraction.page import MAX_TITLE
 from fetcher.extraction.text import letters, repaired
 

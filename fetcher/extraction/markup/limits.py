@@ -13,15 +13,15 @@ from fetcher.extraction.markup.nesting import FORMATTING, OpenElements
 
 
 @dataclass(frozen=True)
-class Budget:
+class ParseLimits:
     """The most work that a parser may be given."""
 
     tags: int
     steps: int  # Estimated parser steps over open elements and attributes.
 
 
-LEXBOR = Budget(tags=50_000, steps=20_000_000)
-HTML5LIB = Budget(tags=6_000, steps=600_000)
+LEXBOR = ParseLimits(tags=50_000, steps=20_000_000)
+HTML5LIB = ParseLimits(tags=6_000, steps=600_000)
 MAX_ATTRIBUTES = 128
 
 _FEW_TAGS = 5_000  # However these nest, Lexbor is quick.
@@ -108,7 +108,7 @@ def _well_formed_length(html: bytes) -> int:
     return well_formed.end() if well_formed else 0
 
 
-def _affordable_length(html: bytes, budget: Budget) -> int:
+def _affordable_length(html: bytes, budget: ParseLimits) -> int:
     open_elements = OpenElements()
     steps = 0
     for count, token in enumerate(_TOKEN.finditer(html)):

@@ -6,11 +6,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from fetcher.extraction import layers, markup, raw
+from fetcher.extraction import markup, raw_bounds, raw_layers
 from fetcher.extraction.addresses import parts_of, player_address, web_address
 from fetcher.extraction.fields.images import pixels
 from fetcher.extraction.markup import Element, Query
-from fetcher.extraction.naming import last_segment
 from fetcher.extraction.page import (
     MAX_DESCRIPTION,
     MAX_IMAGE_CANDIDATES,
@@ -19,10 +18,11 @@ from fetcher.extraction.page import (
     Embed,
     ImageCandidate,
     Page,
-    Reading,
+    ParsedPage,
 )
 from fetcher.extraction.sites import site_of
 from fetcher.extraction.text import clean_text, letters, repaired
+from fetcher.extraction.url_titles import last_segment
 
 Answer = dict[str, Any]
 
@@ -34,8 +34,8 @@ _SHORT_TITLE = 100
 
 
 def with_oembed(
-    reading: Reading | None, body: bytes, url: str, endpoint: str, parser: str = "lexbor"
-) -> Reading | None:
+    reading: ParsedPage | None, body: bytes, url: str, endpoint: str, parser: str = "lexbor"
+) -> ParsedPage | None:
     """Fill the parsed page's gaps from the oEmbed response, or replace a wall or a failed page."""
     answer = _decoded(body)
     offered = _page_of(answer, url, endpoint, parser)
@@ -50,10 +50,10 @@ def with_oembed(
         page = _merged(reading.page, offered, is_shell=reading.is_shell)
     else:
         icon = f"{parts_of(url).origin}/favicon.ico"
-        blank = Page(icon=icon, sources={"icon": "favicon.ico"}, layers=raw.empty_layers())
+        blank = Page(icon=icon, sources={"icon": "favicon.ico"}, layers=raw_layers.empty_layers())
         page = _merged(blank, offered, is_shell=True)
-    page.layers = layers.bounded(page.layers | {"oembed": answer})
-    return Reading(page=page, oembed_url=reading.oembed_url if reading else None)
+    page.layers = raw_bounds.bounded(page.layers | {"oembed": answer})
+    return ParsedPage(page=page, oembed_url=reading.oembed_url if reading else None)
 
 
 def _decoded(body: bytes) -> Answer:

@@ -6,7 +6,7 @@ from importlib.resources import files
 from urllib.parse import urlencode
 
 from fetcher.extraction.addresses import parts_of, web_address
-from fetcher.extraction.page import Page, Reading
+from fetcher.extraction.page import Page, ParsedPage
 from fetcher.extraction.sites import ENDPOINTS_NEEDING_A_TOKEN, site_of
 from fetcher.urls import host_and_parents
 
@@ -14,7 +14,7 @@ from fetcher.urls import host_and_parents
 _WORDPRESS = ("/wp-json/oembed/", "rest_route=", "//public-api.wordpress.com/")
 
 
-def oembed_address(url: str, reading: Reading | None) -> str | None:
+def oembed_address(url: str, reading: ParsedPage | None) -> str | None:
     """The oEmbed URL to request for a link, or None if no response could add to `reading`."""
     endpoint = _known_endpoint(url) or (reading.oembed_url if reading else None)
     if endpoint and reading and not reading.failure and not _could_add(endpoint, reading.page):

@@ -2,7 +2,7 @@ from typing import Any
 
 from fetcher import links
 from fetcher.links import Link
-from fetcher.spots import spots_of
+from fetcher.match_keys import match_keys_of
 from moderation import audit, targets
 from moderation.models import Action, Reach
 from moderation.targets import Target
@@ -29,5 +29,5 @@ def _links(target: Target, typed: str) -> list[Link]:
     if target.reach != Reach.URL:
         return [card.link for card in selection.within(target)]
     link = links.parse_link(targets.tidy(typed))
-    stored = (card for card in selection.resembling(link) if target.covers(spots_of(card.url)))
+    stored = (card for card in selection.resembling(link) if target.covers(match_keys_of(card.url)))
     return [card.link for card in stored] or [link]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fetcher.extraction import checked, read_page, with_oembed
-from fetcher.extraction.page import Reading
+from fetcher.extraction.page import ParsedPage
 from tests.support.hostile_pages import BODIES, hostile_page
 from tests.support.markup import article, json_ld, meta
 
@@ -40,7 +40,7 @@ JSON = st.recursive(
 
 
 def assert_travels_unchanged(reading):
-    assert msgspec.json.decode(msgspec.json.encode(reading), type=Reading) == reading
+    assert msgspec.json.decode(msgspec.json.encode(reading), type=ParsedPage) == reading
     assert pickle.loads(pickle.dumps(reading)) == reading
     assert checked(reading.page) == reading.page
 

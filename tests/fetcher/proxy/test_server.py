@@ -42,7 +42,9 @@ def test_refuses_a_private_address_whatever_the_client_checked(line):
 
 
 def test_a_blocked_port_is_reported_as_such(settings, monkeypatch):
-    monkeypatch.setattr("fetcher.addresses._REFUSED", [])  # Makes the mock site count as public.
+    monkeypatch.setattr(
+        "fetcher.egress.ip_policy._REFUSED", []
+    )  # Makes the mock site count as public.
     with our_proxy(allow=()) as settings.LINKCARD_EGRESS_PROXY, Site() as site:
         assert failure_of(site.url()) == Failure.BLOCKED_PORT
     assert site.connections == 0

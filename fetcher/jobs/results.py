@@ -7,17 +7,18 @@ import msgspec
 from prometheus_client import Counter, Histogram
 
 from backends.process import tracing
-from fetcher import dispatch, extraction, urls
-from fetcher.messages import Findings, Report, Ticket
+from fetcher import extraction, urls
+from fetcher.jobs import dispatch
+from fetcher.jobs.messages import FetchId, FetchResult, WorkerResponse
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("fetcher.receipt")  # Its released name.
 
 FETCHES = Counter("linkcard_fetches", "Finished fetches", ["chain", "reason"])
 FETCH_SECONDS = Histogram(
     "linkcard_fetch_seconds", "Time spent on the site", ["chain"], buckets=(0.1, 0.3, 1, 2, 3, 5)
 )
 
-Save = Callable[[Report | None, Ticket], None]
+Save = Callable[[WorkerResponse | None, FetchId], None]
 
 
 def receive(chain: dispatch.Chain, encoded_report: str, encoded_ticket: str, save: Save) -> None:
@@ -25,7 +26,7 @@ def receive(chain: dispatch.Chain, encoded_report: str, encoded_ticket: str, sav
 
     If `save` raises, the slot stays taken, so fetching stops while saving is failing.
     """
-    ticket = msgspec.json.decode(encoded_ticket, type=Ticket)
+    ticket = msgspec.json.decode(encoded_ticket, type=FetchId)
     with tracing.on_behalf_of(ticket.request_id):
         report = _checked(encoded_report)
         if report and report.retry_after:
@@ -36,9 +37,9 @@ def receive(chain: dispatch.Chain, encoded_report: str, encoded_ticket: str, sav
             _count(chain, report.findings)
 
 
-def _checked(encoded: str) -> Report | None:
+def _checked(encoded: str) -> WorkerResponse | None:
     try:
-        report = msgspec.json.decode(encoded, type=Report)
+        report = msgspec.json.decode(encoded, type=WorkerResponse)
         if onward := report.onward:
             _check_addresses([*onward.passed, onward.url])
         if findings := report.findings:
@@ -56,7 +57,7 @@ def _check_addresses(addresses: list[str]) -> None:
         raise ValueError("An address is not in its parsed form.")
 
 
-def _count(chain: dispatch.Chain, findings: Findings) -> None:
+def _count(chain: dispatch.Chain, findings: FetchResult) -> None:
     reason = findings.failure.value if findings.failure else "ok"
     FETCHES.labels(chain, reason).inc()
     FETCH_SECONDS.labels(chain).observe(findings.seconds)

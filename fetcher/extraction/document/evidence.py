@@ -5,12 +5,12 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from fetcher.extraction import json_ld
 from fetcher.extraction.addresses import parts_of, web_address
+from fetcher.extraction.document import json_ld
+from fetcher.extraction.document.outline import Outline
+from fetcher.extraction.document.regions import Regions, ancestors
+from fetcher.extraction.document.site_names import SiteNames
 from fetcher.extraction.markup import Element, Query
-from fetcher.extraction.outline import Outline
-from fetcher.extraction.regions import Regions, ancestors
-from fetcher.extraction.site_names import SiteNames
 
 _METADATA_TAGS = Query("meta link base title", type="ld+json")
 _NOT_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe")

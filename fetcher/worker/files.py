@@ -6,9 +6,9 @@ from typing import Literal
 from fetcher import client, extraction, sandbox
 from fetcher.extraction.page import MAX_TITLE, ImageCandidate, Page
 from fetcher.failures import Failure, FetchError, may_pass
-from fetcher.messages import Findings, Validators
-from fetcher.rendition import Rendition
-from fetcher.walk import Walk
+from fetcher.jobs.messages import FetchResult, Validators
+from fetcher.jobs.rendition import Rendition
+from fetcher.worker.redirects import RedirectFollower
 
 MAX_FILE_BYTES = 5 * 2**20
 RENDER_SECONDS = 5
@@ -27,8 +27,8 @@ def register_renderer(render: Renderer) -> None:
     _render = render
 
 
-def visit_image(walk: Walk) -> Findings:
-    """Download and re-encode a card image or an icon. Raises `FetchError` or `Handover`."""
+def visit_image(walk: RedirectFollower) -> FetchResult:
+    """Download and re-encode a card image or an icon. Raises `FetchError` or `NeedsNewSlot`."""
     purpose: Purpose = "icon" if walk.order.journey.step == "icon" else "card"
     with walk.open(ACCEPT_IMAGES) as response:
         if response.status not in WHOLE_STATUSES:
@@ -37,8 +37,11 @@ def visit_image(walk: Walk) -> Findings:
 
 
 def describe(
-    walk: Walk, response: client.Response, media_type: str, validators: Validators | None
-) -> Findings:
+    walk: RedirectFollower,
+    response: client.Response,
+    media_type: str,
+    validators: Validators | None,
+) -> FetchResult:
     """Build the result for a link to a file, with a rendition if it is an image or a PDF."""
     page = extraction.describe_file(walk.url, media_type, response.headers)
     findings = walk.findings(page=page, http_status=response.status, validators=validators)
@@ -56,7 +59,7 @@ def describe(
     return findings
 
 
-def _picture(walk: Walk, response: client.Response, purpose: Purpose) -> Rendition:
+def _picture(walk: RedirectFollower, response: client.Response, purpose: Purpose) -> Rendition:
     announced = response.headers.get("content-length", "")[:20]
     if announced.isdecimal() and int(announced) > MAX_FILE_BYTES:
         raise FetchError(Failure.TOO_LARGE)

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from fetcher.exclusions import Exclusions
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
-from fetcher.rendition import Rendition
+from fetcher.jobs.hashed_blocklist import HashedBlocklist
+from fetcher.jobs.rendition import Rendition
 
 FETCH_SECONDS = 5.0
 MAX_REDIRECTS = 5
@@ -32,7 +32,7 @@ class Cookie(Struct, array_like=True):
     secure: bool
 
 
-class Journey(Struct, omit_defaults=True):
+class FetchState(Struct, omit_defaults=True):
     """A fetch's state: its next URL and step, earlier hops, cookies and remaining time."""
 
     url: Address
@@ -50,7 +50,7 @@ class Validators(Struct, omit_defaults=True):
     last_modified: HeaderValue = ""
 
 
-class Findings(Struct, kw_only=True, omit_defaults=True):
+class FetchResult(Struct, kw_only=True, omit_defaults=True):
     """The result of a fetch."""
 
     visited: Annotated[Addresses, Meta(min_length=1)]
@@ -63,30 +63,30 @@ class Findings(Struct, kw_only=True, omit_defaults=True):
     seconds: Annotated[float, Meta(ge=0, le=3600)] = 0
 
 
-class Order(Struct, kw_only=True, omit_defaults=True):
+class WorkerRequest(Struct, kw_only=True, omit_defaults=True):
     """The request to an isolated worker. It holds all that the worker knows about the fetch."""
 
-    journey: Journey
+    journey: FetchState
     user_agent: str
     language: str = ""
     validators: Validators | None = None
-    so_far: Findings | None = None  # The page that an oEmbed or render step improves.
+    so_far: FetchResult | None = None  # The page that an oEmbed or render step improves.
     obey_robots: bool = False
     report_every_hop: bool = False  # Set if takedowns or rules cover parts of this domain.
     may_render: bool = False
-    exclusions: Exclusions | None = None  # For rendering, which cannot report each request.
+    exclusions: HashedBlocklist | None = None  # For rendering, which cannot report each request.
 
 
-class Report(Struct, kw_only=True, omit_defaults=True):
+class WorkerResponse(Struct, kw_only=True, omit_defaults=True):
     """A worker's response. If both are set, `findings` is the fallback should `onward` not run."""
 
-    findings: Findings | None = None
-    onward: Journey | None = None
+    findings: FetchResult | None = None
+    onward: FetchState | None = None
     retry_after: Annotated[int, Meta(ge=0, le=MAX_RETRY_AFTER)] = 0
     withheld: bool = False  # A takedown stopped the fetch at `onward`.
 
 
-class Ticket(Struct, array_like=True):
+class FetchId(Struct, array_like=True):
     """A fetch's id, which ties the worker's response to its row and its slot."""
 
     key: Token

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from fetcher import links
 
 
-def spot_of(address: str) -> str:
+def match_key_of(address: str) -> str:
     """The match key of an already parsed address: "example.org/a?b=1" for any spelling of it."""
     authority, _, rest = links.link_to(address).url.partition("://")[2].partition("/")
     if authority.endswith(".") or ".:" in authority:
@@ -16,9 +16,9 @@ def spot_of(address: str) -> str:
     return f"{authority}/{rest}"
 
 
-def spots_of(*addresses: str) -> list[str]:
+def match_keys_of(*addresses: str) -> list[str]:
     """The distinct match keys of these addresses, in order."""
-    return list(dict.fromkeys(map(spot_of, addresses)))
+    return list(dict.fromkeys(map(match_key_of, addresses)))
 
 
 def host_in(spot: str) -> str:

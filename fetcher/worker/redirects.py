@@ -6,32 +6,33 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from fetcher import client, cookies, robots, urls
+from fetcher import client, urls
 from fetcher.extraction import clean_text
 from fetcher.failures import Failure, FetchError
-from fetcher.messages import (
+from fetcher.jobs.messages import (
     FETCH_SECONDS,
     MAX_REDIRECTS,
     MAX_RETRY_AFTER,
-    Findings,
-    Journey,
-    Order,
+    FetchResult,
+    FetchState,
+    WorkerRequest,
 )
+from fetcher.worker import cookies, robots
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 
-class Handover(Exception):
+class NeedsNewSlot(Exception):
     """The fetch must return to the trusted side and continue under a new slot."""
 
-    def __init__(self, journey: Journey) -> None:
+    def __init__(self, journey: FetchState) -> None:
         self.journey = journey
 
 
-class Walk:
+class RedirectFollower:
     """Follows redirects within one domain, tracking the hops, cookies and remaining time."""
 
-    def __init__(self, order: Order, *, reserve: float = 0) -> None:
+    def __init__(self, order: WorkerRequest, *, reserve: float = 0) -> None:
         """`reserve` seconds of the fetch's time are kept back for a later step."""
         journey = order.journey
         self.order = order
@@ -52,7 +53,7 @@ class Walk:
 
     @contextmanager
     def open(self, accept: str) -> Iterator[client.Response]:
-        """Follow redirects and yield the final response. Raises `FetchError` or `Handover`."""
+        """Follow redirects and yield the final response. Raises `FetchError` or `NeedsNewSlot`."""
         while True:
             if self.order.obey_robots:
                 robots.check(self.url, self.order.user_agent, self._deadline)
@@ -66,7 +67,7 @@ class Walk:
             self.follow(response.headers["location"])
 
     def follow(self, location: str) -> None:
-        """Move to a redirect's target. Raises `Handover` if it needs a new slot."""
+        """Move to a redirect's target. Raises `NeedsNewSlot` if it needs a new slot."""
         target = urls.resolve(location, self.url)
         if target is None:
             raise FetchError(Failure.BAD_REDIRECT, f"It redirects to {location}")
@@ -76,22 +77,22 @@ class Walk:
             raise FetchError(Failure.TOO_MANY_REDIRECTS)
         if not self.covers(target):
             step, jar = self.order.journey.step, cookies.pack(self._jar)
-            raise Handover(Journey(target, step, self.visited, jar, self.seconds_left))
+            raise NeedsNewSlot(FetchState(target, step, self.visited, jar, self.seconds_left))
         self.visited.append(target)
 
     def covers(self, url: str) -> bool:
         """Whether `url` may be fetched without asking the trusted side."""
         return not self.order.report_every_hop and urls.domain_at(url) == self.domain
 
-    def findings(self, **found: Any) -> Findings:
+    def findings(self, **found: Any) -> FetchResult:
         """Build a result with the hops and the elapsed time filled in."""
-        return Findings(visited=self.visited, seconds=FETCH_SECONDS - self.seconds_left, **found)
+        return FetchResult(visited=self.visited, seconds=FETCH_SECONDS - self.seconds_left, **found)
 
-    def failed(self, error: FetchError) -> Findings:
+    def failed(self, error: FetchError) -> FetchResult:
         """Build the result for a `FetchError`."""
         return self.findings(failure=error.failure, detail=clean_text(error.detail, 300) or "")
 
-    def refused(self, status: int, failure: Failure = Failure.HTTP_ERROR) -> Findings:
+    def refused(self, status: int, failure: Failure = Failure.HTTP_ERROR) -> FetchResult:
         """Build the result for an HTTP error status."""
         detail = f"The site answered with status {status}."
         return self.findings(failure=failure, http_status=status, detail=detail)

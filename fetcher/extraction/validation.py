@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import inspect
 
-from fetcher.extraction import layers
+from fetcher.extraction import raw_bounds
 from fetcher.extraction.addresses import player_address, web_address
 from fetcher.extraction.page import MAX_NAME, Page
 from fetcher.extraction.text import clean_text
@@ -42,7 +42,7 @@ FORMATS: dict[str, Cleaner] = {
     "player-url": player_address,
     "date": _date,
     "term": _term,
-    "raw-layers": layers.bounded,
+    "raw-layers": raw_bounds.bounded,
 }
 
 

@@ -4,7 +4,7 @@ from http.cookiejar import CookieJar
 
 from requests.cookies import create_cookie
 
-from fetcher.messages import MAX_COOKIES, Cookie
+from fetcher.jobs.messages import MAX_COOKIES, Cookie
 
 MAX_BYTES = 4096
 

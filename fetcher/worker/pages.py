@@ -4,11 +4,12 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from fetcher import client, extraction, files, sandbox
-from fetcher.extraction.page import Reading
+from fetcher import client, extraction, sandbox
+from fetcher.extraction.page import ParsedPage
 from fetcher.failures import Failure, FetchError
-from fetcher.messages import Findings, Validators
-from fetcher.walk import Walk
+from fetcher.jobs.messages import FetchResult, Validators
+from fetcher.worker import files
+from fetcher.worker.redirects import RedirectFollower
 
 ACCEPT = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"
 MAX_PAGE_BYTES = 2 * 2**20
@@ -20,10 +21,10 @@ MAX_VALIDATOR_LENGTH = 512
 VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "text/plain")
 
 
-def visit(walk: Walk) -> tuple[Findings, Reading | None]:
+def visit(walk: RedirectFollower) -> tuple[FetchResult, ParsedPage | None]:
     """Fetch and parse a link, following redirects and immediate refreshes.
 
-    Raises `FetchError` or `Handover`.
+    Raises `FetchError` or `NeedsNewSlot`.
     """
     while True:
         with walk.open(ACCEPT) as response:
@@ -43,14 +44,18 @@ def visit(walk: Walk) -> tuple[Findings, Reading | None]:
         walk.follow(reading.refresh_url or "")
 
 
-def read(walk: Walk, body: client.Body, content_type: str, refresh_header: str = "") -> Reading:
+def read(
+    walk: RedirectFollower, body: client.Body, content_type: str, refresh_header: str = ""
+) -> ParsedPage:
     """Parse the body in a decoder process."""
     arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER, refresh_header)
     seconds = 2 if settings.LINKCARD_PARSER == "lexbor" else 8
     return sandbox.run(extraction.read_page, *arguments, domain=walk.domain, seconds=seconds)
 
 
-def findings_of(walk: Walk, reading: Reading, cut_by: Failure | None = None) -> Findings:
+def findings_of(
+    walk: RedirectFollower, reading: ParsedPage, cut_by: Failure | None = None
+) -> FetchResult:
     """Build the result for a parsed page. `cut_by` is why its body was truncated, if it was."""
     failure = reading.failure
     if cut_by:
@@ -60,7 +65,7 @@ def findings_of(walk: Walk, reading: Reading, cut_by: Failure | None = None) -> 
     return walk.findings(page=reading.page, failure=failure, http_status=200)
 
 
-def _unsuccessful(walk: Walk, response: client.Response) -> Findings:
+def _unsuccessful(walk: RedirectFollower, response: client.Response) -> FetchResult:
     if response.status == 304 and walk.order.validators:
         return walk.findings(http_status=304)
     # Only these statuses can be a bot challenge, so only their bodies are read.
@@ -78,7 +83,7 @@ def _media_type(response: client.Response) -> str:
     return extraction.sniff(header, start)
 
 
-def _validators(walk: Walk, response: client.Response) -> Validators | None:
+def _validators(walk: RedirectFollower, response: client.Response) -> Validators | None:
     etag, last_modified = (
         value
         if value.isascii() and value.isprintable() and len(value) <= MAX_VALIDATOR_LENGTH

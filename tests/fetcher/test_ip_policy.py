@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fetcher.addresses import Policy, Verdict, classify
+from fetcher.egress.ip_policy import IPPolicy, Verdict, classify
 from fetcher.failures import Failure, FetchError
 
 REFUSED = {
@@ -59,17 +59,17 @@ def test_nothing_is_public_that_python_knows_as_loopback_link_local_or_multicast
 
 
 def test_one_private_address_refuses_the_whole_name():
-    assert failure_of(Policy().check, [PUBLIC, PRIVATE], 443) == Failure.PRIVATE_ADDRESS
+    assert failure_of(IPPolicy().check, [PUBLIC, PRIVATE], 443) == Failure.PRIVATE_ADDRESS
 
 
 @pytest.mark.parametrize("port", [0, 22, 25, 80, 81, 443, 6379, 8080, 8443])
 def test_public_addresses_are_fetched_only_on_web_ports(port):
     expected = None if port in (80, 443, 8080, 8443) else Failure.BLOCKED_PORT
-    assert failure_of(Policy().check, [PUBLIC], port) == expected
+    assert failure_of(IPPolicy().check, [PUBLIC], port) == expected
 
 
 def test_an_allowed_network_opens_every_port_but_only_for_itself():
-    policy = Policy.of(allow=["10.0.0.0/8"])
+    policy = IPPolicy.of(allow=["10.0.0.0/8"])
     assert failure_of(policy.check, [PRIVATE], 9000) is None
     assert failure_of(policy.check, [PRIVATE, PUBLIC], 9000) == Failure.BLOCKED_PORT
     assert policy.judge(ip_address("64:ff9b::10.0.0.1")) == Verdict.PRIVATE
@@ -77,7 +77,7 @@ def test_an_allowed_network_opens_every_port_but_only_for_itself():
 
 @pytest.mark.parametrize("address", ["11.0.0.1", "64:ff9b::11.0.0.1", "::ffff:11.0.0.1"])
 def test_a_denied_network_wins_in_every_form(address):
-    policy = Policy.of(allow=["0.0.0.0/0", "::/0"], deny=["11.0.0.0/8"])
+    policy = IPPolicy.of(allow=["0.0.0.0/0", "::/0"], deny=["11.0.0.0/8"])
     assert policy.judge(ip_address(address)) == Verdict.DENIED
 
 
@@ -93,4 +93,4 @@ def test_a_denied_network_wins_in_every_form(address):
     ],
 )
 def test_much_is_refused_without_dns(host, port, expected):
-    assert failure_of(Policy().check_unresolved, host, port) == expected
+    assert failure_of(IPPolicy().check_unresolved, host, port) == expected

@@ -7,7 +7,7 @@ from protego import Protego
 
 from fetcher import client, sandbox, urls
 from fetcher.failures import Failure, FetchError
-from fetcher.messages import MAX_REDIRECTS
+from fetcher.jobs.messages import MAX_REDIRECTS
 
 MAX_BYTES = 500 * 1024  # The minimum that RFC 9309 requires a crawler to read.
 

@@ -14,9 +14,9 @@ from kombu.exceptions import OperationalError
 from backends import current, redis_clients
 from backends.outages import Unavailable
 from backends.queues import Job, Priority
-from fetcher.messages import Order, Report, Ticket
+from fetcher.jobs.messages import FetchId, WorkerRequest, WorkerResponse
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("fetcher.dispatch")  # Its released name.
 
 # A task must start within this share of its slot's time. The rest is for fetching and saving.
 START_SHARE = 0.4
@@ -32,16 +32,16 @@ CHAINS = {"page": ("fetch_page", "save_page"), "image": ("resize_image", "save_i
 Chain = Literal["page", "image"]
 
 
-class Parcel(msgspec.Struct, array_like=True):
+class QueuedFetch(msgspec.Struct, array_like=True):
     """A fetch as it waits in a domain queue."""
 
     chain: Chain
-    ticket: Ticket
-    order: Order
+    ticket: FetchId
+    order: WorkerRequest
     celery_queue: str
 
 
-Veto = Callable[[Order], bool]
+Veto = Callable[[WorkerRequest], bool]
 
 _vetoes: list[Veto] = []
 
@@ -51,7 +51,7 @@ def register_veto(veto: Veto) -> None:
     _vetoes.append(veto)
 
 
-def submit(parcel: Parcel, *, priority: Priority, slots: int) -> None:
+def submit(parcel: QueuedFetch, *, priority: Priority, slots: int) -> None:
     """Queue a fetch, or raise `QueueFull`. If the broker is down, `heal` queues it later."""
     capacity = settings.LINKCARD_QUEUE_SIZE
     if priority == Priority.BACKGROUND:  # Leaves room for users' own links.
@@ -61,13 +61,13 @@ def submit(parcel: Parcel, *, priority: Priority, slots: int) -> None:
         _send_all(current.queues().push(parcel.ticket.queue, job, slots=slots, capacity=capacity))
 
 
-def release(ticket: Ticket) -> None:
+def release(ticket: FetchId) -> None:
     """Free the fetch's slot, and send the next fetch of its domain."""
     with suppress(Unavailable):
         _send_all(current.queues().release(ticket.queue, ticket.lease))
 
 
-def pause(ticket: Ticket, seconds: int) -> None:
+def pause(ticket: FetchId, seconds: int) -> None:
     with suppress(Unavailable):
         current.queues().pause(ticket.queue, seconds)
 
@@ -87,18 +87,18 @@ def probe() -> None:
 def _send_all(payloads: Iterable[bytes]) -> None:
     for payload in payloads:
         try:
-            _send(msgspec.json.decode(payload, type=Parcel))
+            _send(msgspec.json.decode(payload, type=QueuedFetch))
         except msgspec.DecodeError:
             logger.warning("A domain queue held a message that could not be decoded.")
         except (OperationalError, *redis_clients.ERRORS) as error:
             raise Unavailable("The broker is down.") from error
 
 
-def _send(parcel: Parcel) -> None:
+def _send(parcel: QueuedFetch) -> None:
     fetch, save = CHAINS[parcel.chain]
     order, ticket = parcel.order, _encode(parcel.ticket)
     if any(veto(order) for veto in _vetoes):
-        report = Report(findings=order.so_far, onward=order.journey, withheld=True)
+        report = WorkerResponse(findings=order.so_far, onward=order.journey, withheld=True)
         current_app.send_task(save, (_encode(report), ticket), **OPTIONS)
         return
     start_by = time.time() + settings.LINKCARD_SLOT_SECONDS * START_SHARE

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from fetcher.extraction.bylines import names_in
-from fetcher.extraction.evidence import Evidence
-from fetcher.extraction.names import is_body, is_full_name, is_person
+from fetcher.extraction.document.evidence import Evidence
+from fetcher.extraction.fields.author.bylines import names_in
+from fetcher.extraction.fields.author.person_names import is_body, is_full_name, is_person
 
 
 def listed(page: Evidence, bylines: Iterable[str]) -> str:

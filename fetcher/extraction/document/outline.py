@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from fetcher.extraction.document.regions import Regions, label_of
+from fetcher.extraction.document.site_names import SiteNames
 from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.page import MAX_TITLE
-from fetcher.extraction.regions import Regions, label_of
-from fetcher.extraction.site_names import SiteNames
 from fetcher.extraction.text import letters, repaired
 
 BREAK = "\x1f"  # Between pieces of text. It counts as white space.

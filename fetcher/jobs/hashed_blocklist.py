@@ -6,12 +6,12 @@ from typing import Self
 from msgspec import Struct
 
 from fetcher import links, urls
-from fetcher.spots import host_in, spot_of
+from fetcher.match_keys import host_in, match_key_of
 
 MARK_LENGTH = 16
 
 
-class Exclusions(Struct, frozen=True, array_like=True):
+class HashedBlocklist(Struct, frozen=True, array_like=True):
     """Hashes of the hosts, match keys and match key prefixes that are taken down."""
 
     marks: frozenset[str] = frozenset()
@@ -26,7 +26,7 @@ class Exclusions(Struct, frozen=True, array_like=True):
         address = urls.resolve(url, url)
         if address is None:
             return False
-        spot = spot_of(address)
+        spot = match_key_of(address)
         hosts = urls.host_and_parents(host_in(spot))
         prefixes = [spot[:length] for length in self.prefix_lengths]
         return self.marks.isdisjoint(_marks(hosts, [spot], prefixes))

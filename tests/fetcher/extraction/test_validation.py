@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fetcher.extraction import checked, clean_text
-from fetcher.extraction.layers import MAX_BYTES, MAX_DEPTH
 from fetcher.extraction.page import Embed, Feed, File, ImageCandidate, Page
+from fetcher.extraction.raw_bounds import MAX_BYTES, MAX_DEPTH
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,18 @@
 from django.conf import settings
 from msgspec.structs import replace
 
-from fetcher import client, extraction, files, headless, pages, sandbox, urls
-from fetcher.extraction.page import Reading
+from fetcher import client, extraction, headless, sandbox, urls
+from fetcher.extraction.page import ParsedPage
 from fetcher.failures import Failure, FetchError
-from fetcher.messages import MAX_REDIRECTS, Findings, Journey, Order, Report
-from fetcher.walk import Handover, Walk
+from fetcher.jobs.messages import (
+    MAX_REDIRECTS,
+    FetchResult,
+    FetchState,
+    WorkerRequest,
+    WorkerResponse,
+)
+from fetcher.worker import files, pages
+from fetcher.worker.redirects import NeedsNewSlot, RedirectFollower
 
 MAX_OEMBED_BYTES = 256 * 1024
 OEMBED_RESERVE_SECONDS = 1.5  # A provider's slow page must leave time to ask its endpoint.
@@ -19,36 +26,36 @@ OWN_REFUSALS = (Failure.PRIVATE_ADDRESS, Failure.BLOCKED_PORT, Failure.ROBOTS)
 DETOURS = (Failure.LOGIN_WALL, Failure.CONSENT_WALL)
 
 
-def carry_out(order: Order) -> Report:
+def carry_out(order: WorkerRequest) -> WorkerResponse:
     """Run the step that the request asks for, and return the worker's response."""
     try:
         match order.journey.step, order.so_far:
-            case "oembed", Findings() as so_far:
+            case "oembed", FetchResult() as so_far:
                 return _oembed(order, so_far)
-            case "render", Findings() as so_far:
+            case "render", FetchResult() as so_far:
                 return _render(order, so_far)
             case "image" | "icon", _:
                 return _image(order)
             case _:
                 return _page(order)
-    except Handover as handover:
-        return Report(findings=order.so_far, onward=handover.journey)
+    except NeedsNewSlot as handover:
+        return WorkerResponse(findings=order.so_far, onward=handover.journey)
 
 
-def _image(order: Order) -> Report:
-    walk = Walk(order)
+def _image(order: WorkerRequest) -> WorkerResponse:
+    walk = RedirectFollower(order)
     try:
         findings = files.visit_image(walk)
     except FetchError as error:
         findings = walk.failed(error)
-    return Report(findings=findings, retry_after=walk.retry_after)
+    return WorkerResponse(findings=findings, retry_after=walk.retry_after)
 
 
-def _page(order: Order) -> Report:
+def _page(order: WorkerRequest) -> WorkerResponse:
     journey = order.journey
     has_provider = extraction.oembed_address(journey.url, None) is not None
     reserve = min(OEMBED_RESERVE_SECONDS, journey.seconds_left / 2) if has_provider else 0
-    walk = Walk(order, reserve=reserve)
+    walk = RedirectFollower(order, reserve=reserve)
     try:
         findings, reading = pages.visit(walk)
     except FetchError as error:
@@ -59,26 +66,28 @@ def _page(order: Order) -> Report:
         findings.validators = None
     if onward and onward.step == "oembed" and walk.covers(onward.url):
         return carry_out(replace(order, journey=onward, so_far=findings))
-    return Report(findings=findings, onward=onward, retry_after=walk.retry_after)
+    return WorkerResponse(findings=findings, onward=onward, retry_after=walk.retry_after)
 
 
-def _next_step(walk: Walk, findings: Findings, reading: Reading | None) -> Journey | None:
+def _next_step(
+    walk: RedirectFollower, findings: FetchResult, reading: ParsedPage | None
+) -> FetchState | None:
     if walk.seconds_left > 0 and (endpoint := _oembed_endpoint(findings, reading)):
         if walk.retry_after and urls.domain_at(endpoint) == walk.domain:
             return None  # The site asked for a pause, and the card must not wait for its end.
-        return Journey(endpoint, "oembed", seconds_left=walk.seconds_left)
+        return FetchState(endpoint, "oembed", seconds_left=walk.seconds_left)
     if reading and reading.is_shell and walk.order.may_render:
-        return Journey(walk.url, "render", passed=walk.visited[:-1])
+        return FetchState(walk.url, "render", passed=walk.visited[:-1])
     return None
 
 
-def _oembed_endpoint(findings: Findings, reading: Reading | None) -> str | None:
+def _oembed_endpoint(findings: FetchResult, reading: ParsedPage | None) -> str | None:
     if findings.failure in OWN_REFUSALS or not (reading or findings.failure):
         return None
     return extraction.oembed_address(_oembed_subject(findings), reading)
 
 
-def _oembed_subject(findings: Findings) -> str:
+def _oembed_subject(findings: FetchResult) -> str:
     """The URL to ask oEmbed about: the final one or, on failure, the last hop with a provider."""
     *earlier, final = findings.visited
     if findings.failure is None:
@@ -87,8 +96,10 @@ def _oembed_subject(findings: Findings) -> str:
     return next((hop for hop in reversed(hops) if extraction.oembed_address(hop, None)), final)
 
 
-def _oembed(order: Order, so_far: Findings) -> Report:
-    walk = Walk(replace(order, obey_robots=False))  # oEmbed endpoints are meant for programs.
+def _oembed(order: WorkerRequest, so_far: FetchResult) -> WorkerResponse:
+    walk = RedirectFollower(
+        replace(order, obey_robots=False)
+    )  # oEmbed endpoints are meant for programs.
     try:
         with walk.open("application/json") as response:
             if response.status != 200:
@@ -97,11 +108,11 @@ def _oembed(order: Order, so_far: Findings) -> Report:
         findings = _with_oembed(walk, so_far, body)
     except FetchError as error:
         findings = _with_warning(so_far, f"The oEmbed endpoint failed: {error}")
-    return Report(findings=findings, retry_after=walk.retry_after)
+    return WorkerResponse(findings=findings, retry_after=walk.retry_after)
 
 
-def _with_oembed(walk: Walk, so_far: Findings, body: client.Body) -> Findings:
-    before = Reading(page=so_far.page, failure=so_far.failure) if so_far.page else None
+def _with_oembed(walk: RedirectFollower, so_far: FetchResult, body: client.Body) -> FetchResult:
+    before = ParsedPage(page=so_far.page, failure=so_far.failure) if so_far.page else None
     subject, visited = _oembed_subject(so_far), so_far.visited
     arguments = (before, body.data, subject, walk.url, settings.LINKCARD_PARSER)
     after = sandbox.run(extraction.with_oembed, *arguments, domain=walk.domain)
@@ -109,11 +120,11 @@ def _with_oembed(walk: Walk, so_far: Findings, body: client.Body) -> Findings:
         return replace(so_far, page=after.page if after else None)
     if subject != visited[-1]:  # Make the page the final URL, not the wall.
         visited = [*visited[-MAX_REDIRECTS:], subject]
-    return Findings(visited=visited, page=after.page, seconds=so_far.seconds)
+    return FetchResult(visited=visited, page=after.page, seconds=so_far.seconds)
 
 
-def _render(order: Order, so_far: Findings) -> Report:
-    walk = Walk(order)
+def _render(order: WorkerRequest, so_far: FetchResult) -> WorkerResponse:
+    walk = RedirectFollower(order)
     headers = {"User-Agent": order.user_agent}
     if order.language:
         headers["Accept-Language"] = order.language
@@ -125,14 +136,14 @@ def _render(order: Order, so_far: Findings) -> Report:
         if url.partition("#")[0] != walk.url:
             walk.follow(url)
         reading = pages.read(walk, client.Body(html, None), "text/html; charset=utf-8")
-    except Handover as handover:  # A script navigated away: fetch the new URL as a page.
-        return Report(findings=so_far, onward=replace(handover.journey, step="page"))
+    except NeedsNewSlot as handover:  # A script navigated away: fetch the new URL as a page.
+        return WorkerResponse(findings=so_far, onward=replace(handover.journey, step="page"))
     except FetchError as error:
-        return Report(findings=_with_warning(so_far, f"The browser failed: {error}"))
-    return Report(findings=so_far if reading.failure else pages.findings_of(walk, reading))
+        return WorkerResponse(findings=_with_warning(so_far, f"The browser failed: {error}"))
+    return WorkerResponse(findings=so_far if reading.failure else pages.findings_of(walk, reading))
 
 
-def _with_warning(findings: Findings, warning: str) -> Findings:
+def _with_warning(findings: FetchResult, warning: str) -> FetchResult:
     if findings.page:
         findings.page.warn(warning)
     return findings

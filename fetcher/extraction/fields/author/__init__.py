@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from fetcher.extraction.bylines import lead_in_of
-from fetcher.extraction.evidence import Evidence
-from fetcher.extraction.fields import shown_author
-from fetcher.extraction.fields.credited import first_of, listed
-from fetcher.extraction.fields.marked_author import names_of
+from fetcher.extraction.document.evidence import Evidence
+from fetcher.extraction.fields.author import shown
+from fetcher.extraction.fields.author.bylines import lead_in_of
+from fetcher.extraction.fields.author.credited import first_of, listed
+from fetcher.extraction.fields.author.marked import names_of
+from fetcher.extraction.fields.author.person_names import is_body, is_person
 from fetcher.extraction.fields.rules import Found, Rule, first_match, matches
-from fetcher.extraction.names import is_body, is_person
 from fetcher.extraction.page import MAX_NAME
 from fetcher.extraction.text import clean_text
 
@@ -75,8 +75,8 @@ def author(page: Evidence) -> Found | None:
     if page.shows_others_work:
         return doubtful
     if not doubtful or _is_hidden_default(page, doubtful):
-        return first_match(page, shown_author.RULES, _cleaned)
-    return first_match(page, shown_author.BY_THE_HEADLINE, _person) or doubtful
+        return first_match(page, shown.RULES, _cleaned)
+    return first_match(page, shown.BY_THE_HEADLINE, _person) or doubtful
 
 
 def _is_sure(page: Evidence, found: Found, after: Found | None) -> bool:

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from fetcher.extraction.dates import is_calendar_word
-from fetcher.extraction.names import could_be_name, is_job, is_person, is_place
+from fetcher.extraction.fields.author.person_names import could_be_name, is_job, is_person, is_place
 from fetcher.extraction.page import MAX_NAME
 from fetcher.extraction.text import repaired
 

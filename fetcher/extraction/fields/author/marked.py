@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
-from fetcher.extraction.bylines import byline_in, ends_in_other_role
-from fetcher.extraction.evidence import Evidence
-from fetcher.extraction.fields.credited import first_of, listed
+from fetcher.extraction.document.evidence import Evidence
+from fetcher.extraction.document.outline import BREAK, lines_of
+from fetcher.extraction.document.regions import ancestors, label_of
+from fetcher.extraction.fields.author.bylines import byline_in, ends_in_other_role
+from fetcher.extraction.fields.author.credited import first_of, listed
+from fetcher.extraction.fields.author.person_names import is_body, is_full_name, is_person
 from fetcher.extraction.markup import Element, Query
-from fetcher.extraction.names import is_body, is_full_name, is_person
-from fetcher.extraction.outline import BREAK, lines_of
-from fetcher.extraction.regions import ancestors, label_of
 
 _CLASSES = Query(class_="author autor auteur byline")
 _LINKS = Query(rel="author", href="/author /autor /auteur")

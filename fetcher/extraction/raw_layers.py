@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fetcher.extraction import layers
-from fetcher.extraction.evidence import Attributes, Evidence, value_of
+from fetcher.extraction import raw_bounds
+from fetcher.extraction.document.evidence import Attributes, Evidence, value_of
 from fetcher.extraction.fields import links
 
 _OPEN_GRAPH = ("og:", "article:", "book:", "profile:", "music:", "video:", "product:", "fb:")
@@ -33,7 +33,7 @@ def layers_of(page: Evidence) -> dict[str, Any]:
         for name in _MICRODATA
         if (elements := page.microdata.get(name))
     }
-    return layers.bounded(found)
+    return raw_bounds.bounded(found)
 
 
 def faults_of(page: Evidence) -> Iterator[str]:

@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = (3, 10)
 MAX_ANSWER_BYTES = 2**16
 
 
-class Refused(Exception):
+class PostFailed(Exception):
     pass
 
 
@@ -37,7 +37,7 @@ def _posted(url: str, body: dict[str, Any], token: str) -> Iterator[requests.Res
     try:
         with adapter.send(request, stream=True, timeout=TIMEOUT_SECONDS) as response:
             if not 200 <= response.status_code < 300:
-                raise Refused(f"The webhook answered {response.status_code}.")
+                raise PostFailed(f"The webhook answered {response.status_code}.")
             yield response
     finally:
         adapter.close()

@@ -66,14 +66,14 @@ def literal_address(host: str) -> Address | None:
 
 
 @dataclass(frozen=True)
-class Policy:
+class IPPolicy:
     """The address policy. `allow` permits networks on every port; `deny` blocks them, and wins."""
 
     allow: tuple[Network, ...] = ()
     deny: tuple[Network, ...] = ()
 
     @classmethod
-    def of(cls, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> "Policy":
+    def of(cls, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> "IPPolicy":
         return cls(_networks(*allow), _networks(*deny))
 
     def judge(self, address: Address) -> Verdict:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from fetcher.extraction.bylines import byline_in, lead_in_of
 from fetcher.extraction.dates import dates_in
-from fetcher.extraction.evidence import Evidence
-from fetcher.extraction.fields import marked_author
-from fetcher.extraction.fields.credited import first_of, listed
+from fetcher.extraction.document.evidence import Evidence
+from fetcher.extraction.document.outline import BREAK, lines_of
+from fetcher.extraction.fields.author import marked
+from fetcher.extraction.fields.author.bylines import byline_in, lead_in_of
+from fetcher.extraction.fields.author.credited import first_of, listed
+from fetcher.extraction.fields.author.person_names import is_full_name, is_person
 from fetcher.extraction.fields.rules import Rule
-from fetcher.extraction.names import is_full_name, is_person
-from fetcher.extraction.outline import BREAK, lines_of
 
 _CREDIT = re.compile(r"\b(?:photo|foto|image|bild|illustrat|theme|design|powered)|©", re.IGNORECASE)
 _SIGNATURE = re.compile(r"Aut(?:hor|or(?:in)?|eur) ?:")
@@ -73,12 +73,12 @@ def _signature(page: Evidence) -> Iterator[str]:
 
 BY_THE_HEADLINE: tuple[Rule, ...] = (
     ("html:byline", _under_headline),
-    ("html:class", marked_author.by_the_headline),
+    ("html:class", marked.by_the_headline),
 )
 RULES: tuple[Rule, ...] = (
     ("html:byline", _under_headline),
-    ("html:class", marked_author.in_classes),
-    ("html:author-link", marked_author.in_links),
+    ("html:class", marked.in_classes),
+    ("html:author-link", marked.in_links),
     ("html:byline", lambda page: _in_lines(page, page.outline.lines_before[:6])),
     ("html:dateline", _beside_date),
     ("html:text", _further_down),

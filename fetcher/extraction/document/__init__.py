@@ -1,0 +1,1 @@
+"""Views of a parsed page that the field rules share."""

@@ -1,0 +1,1 @@
+"""The isolated side of a fetch: requests, redirects and reading what arrives."""
