@@ -12,7 +12,7 @@ from fetcher.failures import Failure
 from imaging import addresses, images, namings, storage
 from imaging.models import Image, Purpose
 from moderation import takedowns, targets
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
 from moderation.admin.takedowns import TAKE_DOWN, ask_to_take_down
 
@@ -21,7 +21,7 @@ NAMERS_SHOWN = 10
 
 def copy_address(key: str) -> str:
     """The staff-only URL of an image's copy. It also serves an image that is taken down."""
-    return pages.address("imaging_image_copy", key)
+    return helpers.address("imaging_image_copy", key)
 
 
 @admin.register(Image)
@@ -50,7 +50,7 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
         return queryset.filter(key__in=[images.key_of(source, purpose) for purpose in Purpose])
 
     def copy_view(self, request: HttpRequest, key: str) -> HttpResponse:
-        pages.require(request, "imaging.view_image")
+        helpers.require(request, "imaging.view_image")
         image = get_object_or_404(Image, key=key, is_stored=True)
         data = storage.read(image.key, image.digest)
         if data is None:
@@ -68,19 +68,19 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
         return ask_to_take_down(request, queryset.values_list("source", flat=True))
 
     def origin(self, image: Image) -> str:
-        return pages.brief(image.source)
+        return helpers.brief(image.source)
 
     def dimensions(self, image: Image) -> str:
         return f"{image.width} × {image.height}" if image.width else ""
 
     def outcome(self, image: Image) -> str:
         if image.failure:
-            return pages.badge(Failure(image.failure).label, "warn")
-        return pages.badge("Stored" if image.is_stored else "Fetched when it is asked for")
+            return helpers.badge(Failure(image.failure).label, "warn")
+        return helpers.badge("Stored" if image.is_stored else "Fetched when it is asked for")
 
     def state(self, image: Image) -> str:
         is_withheld = namings.is_withheld(image)
-        return pages.badge("Taken down", "bad") if is_withheld else self.outcome(image)
+        return helpers.badge("Taken down", "bad") if is_withheld else self.outcome(image)
 
     def copy(self, image: Image) -> str:
         tag = format_html('<img class="copy" src="{}" alt="Our copy">', copy_address(image.key))
@@ -89,4 +89,4 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
     def shown_on(self, image: Image) -> str:
         newest = image.namings.filter(is_current=True).order_by("-id")[:NAMERS_SHOWN]
         spots = (reference.spots[0].strip() for reference in newest)
-        return format_html_join("", "<div>{}</div>", ((pages.link_to_card(s),) for s in spots))
+        return format_html_join("", "<div>{}</div>", ((helpers.link_to_card(s),) for s in spots))

@@ -17,7 +17,7 @@ from fetcher.jobs.rendition import Rendition
 from fetcher.match_keys import match_keys_of
 from imaging import pipeline, storage
 from imaging.models import Image, Purpose, next_sweep
-from moderation import blocklist, clearance
+from moderation import blocklist, fetch_gate
 
 # Sent with `image` when it is stored, has failed, or is delayed by a storage outage.
 settled = Signal()
@@ -33,7 +33,7 @@ def start(
     journey = journey or FetchState(
         image.source, "icon" if image.purpose == Purpose.ICON else "image"
     )
-    if refusal := clearance.send(image, clearance.Errand("image", journey, priority)):
+    if refusal := fetch_gate.send(image, fetch_gate.FetchRequest("image", journey, priority)):
         finish(image, refusal)
 
 
@@ -46,7 +46,7 @@ def save(report: WorkerResponse | None, ticket: FetchId) -> None:
         if image.write(**new_lease()):
             start(image, report.onward)
     else:
-        finish(image, clearance.last_findings(report, image.source))
+        finish(image, fetch_gate.last_findings(report, image.source))
 
 
 def heal() -> None:

@@ -9,9 +9,10 @@ class ModerationConfig(AppConfig):
         from backends.db import lookups
         from backends.process import background
         from fetcher.jobs import dispatch
-        from moderation import changes, clearance, support_group
+        from moderation import change_feed, fetch_gate
+        from moderation.accounts import support_group
 
         lookups.register()
-        background.register(changes.following)
-        dispatch.register_veto(clearance.is_taken_down)
+        background.register(change_feed.following)
+        dispatch.register_veto(fetch_gate.is_taken_down)
         post_migrate.connect(support_group.ensure, sender=self)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fetcher import urls
 from fetcher.jobs.hashed_blocklist import HashedBlocklist
 from fetcher.match_keys import host_in, match_key_of
-from moderation.changes import Mirror
+from moderation.change_feed import Mirror
 from moderation.models import Reach, Takedown
 
 

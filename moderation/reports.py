@@ -9,7 +9,8 @@ from backends.counters import Limit
 from backends.db.leases import new_token
 from fetcher.links import digest
 from fetcher.match_keys import match_keys_of
-from moderation import audit, quotas, targets
+from moderation import audit, targets
+from moderation.accounts import quotas
 from moderation.models import Account, Action, Report
 from moderation.targets import Target
 

@@ -6,12 +6,12 @@ from datetime import timedelta
 from django.conf import settings
 
 from fetcher import urls
-from moderation.changes import Mirror
+from moderation.change_feed import Mirror
 from moderation.models import DomainRule
 
 
 @dataclass(frozen=True)
-class Policy:
+class FetchPolicy:
     user_agent: str
     obey_robots: bool
     headless: bool
@@ -31,14 +31,14 @@ class _Rules:
 _mirror = Mirror(DomainRule.topic, _Rules)
 
 
-def policy_for(host: str) -> Policy:
-    policy = Policy(
+def policy_for(host: str) -> FetchPolicy:
+    policy = FetchPolicy(
         settings.LINKCARD_USER_AGENT, settings.LINKCARD_OBEY_ROBOTS, settings.LINKCARD_HEADLESS
     )
     by_host = _mirror.get().by_host
     for name in reversed(urls.host_and_parents(host)):  # The most specific rule wins.
         if rule := by_host.get(name):
-            chosen = {field.name: getattr(rule, field.name) for field in fields(Policy)}
+            chosen = {field.name: getattr(rule, field.name) for field in fields(FetchPolicy)}
             policy = replace(policy, **{k: v for k, v in chosen.items() if v not in (None, "")})
     return policy
 

@@ -1,11 +1,11 @@
 from django.urls import path
 
-from moderation import logins
+from moderation.accounts import login_throttle
 from moderation.api import views
 
 urlpatterns = [
     path("api/v1/takedowns", views.TakedownsView.as_view(), name="takedowns"),
     path("api/v1/takedowns/<int:id>", views.TakedownView.as_view(), name="takedown"),
     path("api/v1/reports", views.ReportsView.as_view(), name="reports"),
-    path("admin/login/", logins.login, name="login"),  # Ahead of the admin's own.
+    path("admin/login/", login_throttle.login, name="login"),  # Ahead of the admin's own.
 ]

@@ -17,7 +17,8 @@ from backends.waiting import Watch
 from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
 from imaging import attachment
-from moderation import blocklist, clearance, quotas
+from moderation import blocklist, fetch_gate
+from moderation.accounts import quotas
 from previews import aliases, demand, entries, presenting, publishing, saving
 from previews.entries import Entry
 from previews.models import Card
@@ -171,7 +172,7 @@ def _lease_and_queue(card: Card, link: Link, terms: Terms, **fields: Any) -> Ent
         return entries.stored(card.key)
     if had_picture:
         attachment.detach([card.key])
-    if refusal := clearance.send(card, card.fetch_request(terms.priority)):
+    if refusal := fetch_gate.send(card, card.fetch_request(terms.priority)):
         saving.finish(card, refusal)
     entry = entries.entry_of(card)
     entries.remember(card.key, entry)

@@ -16,7 +16,8 @@ from backends.waiting import waiters
 from backends.web.fast_path import Reply, Scope
 from fetcher import links
 from fetcher.match_keys import match_keys_of
-from moderation import blocklist, changes, keys, quotas
+from moderation import blocklist, change_feed
+from moderation.accounts import keys, quotas
 from moderation.models import Takedown
 from previews import aliases, cards, demand, entries, presenting, publishing
 from previews.api.queries import DEFAULT_WAIT, MAX_WAIT
@@ -42,7 +43,7 @@ _hot: HotEntries[bytes, tuple[Reply, Entry]] = HotEntries()
 _table_queries: SharedQueries[Entry | None] = SharedQueries()
 
 for _topic in (Takedown.topic, Override.topic, entries.TOPIC):
-    changes.listen(_topic, lambda subjects: _hot.clear())
+    change_feed.listen(_topic, lambda subjects: _hot.clear())
 
 
 async def answer(scope: Scope) -> Reply | None:
@@ -99,7 +100,7 @@ async def _miss(query: _Query, terms: cards.Terms, outdated: Entry | None) -> Re
 def _caller(headers: dict[bytes, bytes]) -> keys.Caller | None:
     if b"origin" in headers:  # Django handles CORS.
         return None
-    changes.require_mirrors()
+    change_feed.require_mirrors()
     authorization, api_key = headers.get(b"authorization", b""), headers.get(b"x-api-key", b"")
     caller = keys.known_caller(
         keys.presented(authorization.decode("latin-1"), api_key.decode("latin-1"))

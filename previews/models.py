@@ -12,7 +12,7 @@ from fetcher.failures import Failure
 from fetcher.jobs.messages import FetchResult, FetchState, Validators
 from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
-from moderation.clearance import Errand
+from moderation.fetch_gate import FetchRequest
 from moderation.models.changes import Mirrored
 from previews.shapes import Picture, Status
 
@@ -108,11 +108,11 @@ class Card(LeasedRow):
 
     def fetch_request(
         self, priority: Priority, state: FetchState | None = None, so_far: FetchResult | None = None
-    ) -> Errand:
+    ) -> FetchRequest:
         """A request for the page, conditional if the card has validators."""
         validators = msgspec.convert(self.validators, Validators) if self.validators else None
         state = state or FetchState(self.address)
-        return Errand("page", state, priority, self.language, validators, so_far)
+        return FetchRequest("page", state, priority, self.language, validators, so_far)
 
 
 class Override(Mirrored):

@@ -10,7 +10,7 @@ from fetcher.links import Link, digest
 from fetcher.match_keys import match_key_of, match_keys_of
 from imaging import attachment
 from imaging.attachment import Referrer
-from moderation.changes import Mirror
+from moderation.change_feed import Mirror
 from previews import pictures
 from previews.models import Override
 from previews.shapes import CardData, Picture, Status

@@ -12,7 +12,7 @@ from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerRespon
 from fetcher.match_keys import match_key_of, match_keys_of
 from imaging import attachment, images, namings
 from imaging.models import Image
-from moderation import blocklist, clearance
+from moderation import blocklist, fetch_gate
 from previews import lifetimes, pictures, publishing
 from previews.entries import entry_of
 from previews.models import Card
@@ -33,7 +33,7 @@ def start(
     so_far: FetchResult | None = None,
 ) -> None:
     """Queue a further step of the card's fetch, or a fetch that was lost."""
-    if refusal := clearance.send(card, card.fetch_request(priority, journey, so_far)):
+    if refusal := fetch_gate.send(card, card.fetch_request(priority, journey, so_far)):
         finish(card, refusal)
 
 
@@ -46,7 +46,7 @@ def save(report: WorkerResponse | None, ticket: FetchId) -> None:
         if card.write(**new_lease()):
             start(card, Priority.HEAD, report.onward, report.findings)
     else:
-        finish(card, clearance.last_findings(report, card.address))
+        finish(card, fetch_gate.last_findings(report, card.address))
 
 
 def heal() -> None:

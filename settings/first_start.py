@@ -6,7 +6,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from moderation import audit, keys
+from moderation import audit
+from moderation.accounts import keys
 from moderation.models import Account, Scope
 from previews.playground import sign_in
 

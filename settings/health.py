@@ -12,7 +12,7 @@ from backends.outages import Unavailable
 from backends.web.fast_path import Reply, Scope
 from backends.web.methods import read_only
 from fetcher.jobs import dispatch
-from moderation import changes
+from moderation import change_feed
 from settings import pulse
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def ready(request: HttpRequest) -> JsonResponse:
     Absent workers are named, but are a 503 only with `?strict`: a deployment may wait for this
     process before it starts them.
     """
-    changes.require_mirrors()
+    change_feed.require_mirrors()
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     current.queues().backlog()

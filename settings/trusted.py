@@ -124,8 +124,8 @@ TEMPLATES = [
 ROOT_URLCONF = "settings.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REST_FRAMEWORK = {
-    "DEFAULT_PERMISSION_CLASSES": ["moderation.api.permissions.HasScope"],
-    "DEFAULT_SCHEMA_CLASS": "moderation.api.schema.AutoSchema",
+    "DEFAULT_PERMISSION_CLASSES": ["moderation.accounts.authentication.HasScope"],
+    "DEFAULT_SCHEMA_CLASS": "moderation.accounts.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "backends.web.problems.handle",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,

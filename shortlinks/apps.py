@@ -8,7 +8,7 @@ class ShortlinksConfig(AppConfig):
     def ready(self) -> None:
         from backends.process import background
         from imaging import saving
-        from moderation import changes
+        from moderation import change_feed
         from previews import aliases
         from previews.erasing import counting, erased
         from previews.playground.views import showing
@@ -18,8 +18,8 @@ class ShortlinksConfig(AppConfig):
 
         background.register(buffer.flushing)
         background.register(replica.watching)
-        changes.listen(routes.TOPIC, lookup.note_changes)
-        changes.listen(routes.ADDED_TOPIC, routes.doubt_unknown_codes)
+        change_feed.listen(routes.TOPIC, lookup.note_changes)
+        change_feed.listen(routes.ADDED_TOPIC, routes.doubt_unknown_codes)
         aliases.register(previewing.ShortLinkAliases())
         counting.connect(erasing.count)
         erased.connect(erasing.erase)

@@ -8,7 +8,7 @@ from backends.cache.per_process import HotEntries
 from backends.db import database
 from backends.outages import Unavailable
 from backends.web.fast_path import Reply, Scope
-from moderation import blocklist, changes
+from moderation import blocklist, change_feed
 from moderation.models import Takedown
 from shortlinks import agents, hosts, spelling
 from shortlinks.agents import Agent
@@ -23,8 +23,8 @@ Headers = dict[bytes, bytes]
 # The open links that were visited in the last second, each with its redirect if that is static.
 _hot: HotEntries[tuple[str, str], tuple[Route, Reply | None]] = HotEntries()
 
-changes.listen(Takedown.topic, lambda subjects: _hot.clear())
-changes.listen(routes.TOPIC, lambda subjects: _hot.drop(routes.revisions_in(subjects)))
+change_feed.listen(Takedown.topic, lambda subjects: _hot.clear())
+change_feed.listen(routes.TOPIC, lambda subjects: _hot.drop(routes.revisions_in(subjects)))
 
 _has_short_hosts = bool(settings.LINKCARD_SHORT_HOSTS)
 
@@ -60,7 +60,7 @@ async def answer(scope: Scope) -> Reply | None:
 async def _look_up(
     scope: Scope, headers: Headers, agent: Agent, domain: str, path: str
 ) -> Reply | None:
-    changes.require_mirrors()
+    change_feed.require_mirrors()
     inspected = spelling.without_plus(path) if "+" in path else None
     route = await lookup.find(domain, inspected or path)
     if route is None:

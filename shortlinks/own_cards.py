@@ -12,7 +12,7 @@ from fetcher.links import digest
 from imaging import attachment, images
 from imaging.attachment import Referrer
 from imaging.models import Image
-from moderation import quotas
+from moderation.accounts import quotas
 from previews import pictures
 from shortlinks import targets
 from shortlinks.models import ShortLink

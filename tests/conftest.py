@@ -9,7 +9,8 @@ from backends import current
 from backends.db import database
 from backends.process import embedded
 from imaging import namings
-from moderation import changes, keys
+from moderation import change_feed
+from moderation.accounts import keys
 from moderation.models import Account, Scope
 from tests.support.browser import open_page
 from tests.support.processes import Redis
@@ -25,7 +26,7 @@ hypothesis.settings.load_profile("seeded")
 def _forget_process_state():
     yield
     database._last_answer = None  # Or a test that polled would leave it looking silent.
-    changes.drop_mirrors()
+    change_feed.drop_mirrors()
     namings.forget_known_icons()
     for primitive in (current.cache, current.counters, current.queues):
         primitive.cache_clear()

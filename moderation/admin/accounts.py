@@ -5,8 +5,9 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from moderation import audit, keys
-from moderation.admin import pages
+from moderation import audit
+from moderation.accounts import keys
+from moderation.admin import helpers
 from moderation.admin.base import StaffAdmin
 from moderation.admin.fields import SpanField
 from moderation.models import Account, ApiKey, Scope
@@ -38,8 +39,8 @@ class AccountAdmin(StaffAdmin[Account]):
 
     @admin.display(description="keys")
     def its_keys(self, account: Account) -> str:
-        keys_page = pages.address("moderation_apikey_changelist", account=str(account.pk))
-        return pages.link(keys_page, "Keys")
+        keys_page = helpers.address("moderation_apikey_changelist", account=str(account.pk))
+        return helpers.link(keys_page, "Keys")
 
 
 @admin.register(ApiKey)
@@ -71,7 +72,7 @@ class KeyAdmin(StaffAdmin[ApiKey]):
                 account, scopes = form.cleaned_data["account"], form.cleaned_data["scopes"]
                 key = keys.issue(account, scopes, audit.staff_member(request))
                 title = f"The new key of {account}"
-                return pages.render(request, ApiKey, "admin/moderation/key.html", title, key=key)
+                return helpers.render(request, ApiKey, "admin/moderation/key.html", title, key=key)
         return super().add_view(request, form_url, extra_context)
 
     def save_model(self, request: HttpRequest, obj: ApiKey, form: Any, change: bool) -> None:
@@ -87,4 +88,4 @@ class KeyAdmin(StaffAdmin[ApiKey]):
         return ", ".join(key.scopes)
 
     def state(self, key: ApiKey) -> str:
-        return pages.badge("Revoked", "bad") if key.revoked_at else pages.badge("Valid", "good")
+        return helpers.badge("Revoked", "bad") if key.revoked_at else helpers.badge("Valid", "good")

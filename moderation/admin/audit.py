@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from fetcher.links import digest
 from fetcher.urls import InvalidURL
 from moderation import targets
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
 from moderation.models import AuditEntry, Reach
 
@@ -39,10 +39,10 @@ class AuditAdmin(ReadOnlyAdmin[AuditEntry]):
 
     @admin.display(description="what")
     def deed(self, entry: AuditEntry) -> str:
-        return pages.brief(entry.what, 140)
+        return helpers.brief(entry.what, 140)
 
     def why(self, entry: AuditEntry) -> str:
-        return pages.brief(entry.note, 140)
+        return helpers.brief(entry.note, 140)
 
     def hash(self, entry: AuditEntry) -> str:
         return entry.fingerprint

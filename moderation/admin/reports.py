@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from moderation import audit, reports, targets
-from moderation.admin import pages, takedowns
+from moderation.admin import helpers, takedowns
 from moderation.admin.base import ReadOnlyAdmin
 from moderation.models import Reach, Report
 
@@ -69,10 +69,10 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
 
     @admin.display(description="link")
     def card(self, report: Report) -> str:
-        return pages.link_to_card(report.url)
+        return helpers.link_to_card(report.url)
 
     def complaint(self, report: Report) -> str:
-        return pages.brief(report.reason, 200)
+        return helpers.brief(report.reason, 200)
 
     def client(self, report: Report) -> str:
         return str(report.account or "")
@@ -80,7 +80,7 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
     @admin.display(description="state")
     def standing(self, report: Report) -> str:
         tone = {"open": "warn", "taken_down": "bad"}.get(report.state, "")
-        return pages.badge(report.get_state_display(), tone)
+        return helpers.badge(report.get_state_display(), tone)
 
     def when(self, report: Report) -> str:
-        return pages.ago(report.created_at)
+        return helpers.ago(report.created_at)

@@ -2,7 +2,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin
 
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import StaffAdmin
 from moderation.admin.fields import HostField, SpanField, in_words
 from moderation.models import DomainRule, Reach
@@ -65,4 +65,4 @@ class DomainRuleAdmin(StaffAdmin[DomainRule]):
         return ", ".join(str(part) for part in parts if part)
 
     def why(self, rule: DomainRule) -> str:
-        return pages.brief(rule.note)
+        return helpers.brief(rule.note)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from fetcher.urls import InvalidURL
 from moderation import audit, takedowns, targets
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import MAX_COUNT, ReadOnlyAdmin
 from moderation.models import Category, Reach, Takedown
 
@@ -54,7 +54,7 @@ class TakedownForm(forms.Form):
             try:
                 self.targets.append(targets.parse(self.cleaned_data.get("reach", Reach.URL), line))
             except InvalidURL as error:
-                self.add_error("addresses", f"{pages.brief(line.strip())}: {error}")
+                self.add_error("addresses", f"{helpers.brief(line.strip())}: {error}")
 
 
 def ask_to_take_down(request: HttpRequest, addresses: Iterable[str]) -> HttpResponse:
@@ -119,7 +119,7 @@ class TakedownAdmin(ReadOnlyAdmin[Takedown]):
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        pages.require(request, TAKE_DOWN)
+        helpers.require(request, TAKE_DOWN)
         form = TakedownForm(request.POST or None, initial=request.GET.dict())
         if not form.is_valid():
             return _form_page(request, form)
@@ -130,36 +130,40 @@ class TakedownAdmin(ReadOnlyAdmin[Takedown]):
                 for target in dict.fromkeys(form.targets)
             ]
         messages.success(request, f"Took down {_summary(made)}.")
-        return pages.go_back(request, pages.address("moderation_takedown_changelist"))
+        return helpers.go_back(request, helpers.address("moderation_takedown_changelist"))
 
     def restore_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        pages.require(request, RESTORE)
+        helpers.require(request, RESTORE)
         restore_all(request, [get_object_or_404(Takedown, pk=pk)], request.POST.get("note", ""))
-        return pages.go_back(request, pages.address("moderation_takedown_changelist"))
+        return helpers.go_back(request, helpers.address("moderation_takedown_changelist"))
 
     @admin.action(description="Restore", permissions=["restore"])
     def restore(self, request: HttpRequest, queryset: QuerySet[Takedown]) -> None:
         restore_all(request, queryset)
 
     def what(self, takedown: Takedown) -> str:
-        return pages.brief(targets.Target.of(takedown))
+        return helpers.brief(targets.Target.of(takedown))
 
     def covers(self, takedown: Takedown) -> str:
         is_link = takedown.reach == Reach.URL
-        return pages.link_to_card(takedown.target) if is_link else str(targets.Target.of(takedown))
+        return (
+            helpers.link_to_card(takedown.target) if is_link else str(targets.Target.of(takedown))
+        )
 
     def state(self, takedown: Takedown) -> str:
-        return pages.badge("Restored") if takedown.restored_at else pages.badge("In force", "bad")
+        return (
+            helpers.badge("Restored") if takedown.restored_at else helpers.badge("In force", "bad")
+        )
 
     def why(self, takedown: Takedown) -> str:
-        return pages.brief(takedown.note)
+        return helpers.brief(takedown.note)
 
     def when(self, takedown: Takedown) -> str:
-        return pages.ago(takedown.created_at)
+        return helpers.ago(takedown.created_at)
 
 
 def _form_page(request: HttpRequest, form: TakedownForm) -> HttpResponse:
-    return pages.render(
+    return helpers.render(
         request, Takedown, "admin/moderation/take_down.html", "Take down", form=form
     )
 
@@ -167,4 +171,4 @@ def _form_page(request: HttpRequest, form: TakedownForm) -> HttpResponse:
 def _summary(chosen: list[Takedown]) -> str:
     first, others = targets.Target.of(chosen[0]), len(chosen) - 1
     site = "the site " if first.reach == Reach.DOMAIN else ""
-    return site + pages.brief(first) + (f" and {others:,} more" if others else "")
+    return site + helpers.brief(first) + (f" and {others:,} more" if others else "")

@@ -5,8 +5,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from moderation import reports, takedowns
+from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.api import examples, serializers
-from moderation.api.base import KeyedView, validated
 from moderation.models import Scope, Takedown, TakedownEvent
 
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from fetcher import links
 from fetcher.failures import Failure
 from moderation import takedowns, targets
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
 from moderation.admin.takedowns import RESTORE, TAKE_DOWN, ask_to_take_down, restore_all
 from moderation.models import Reach
@@ -76,15 +76,15 @@ class CardAdmin(ReadOnlyAdmin[Card]):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        pages.require(request, "previews.view_card")
+        helpers.require(request, "previews.view_card")
         if object_id.isalnum() and (card := Card.find(object_id)):
             return link_page.show(request, card.link, card)
         messages.warning(request, "That card is no longer stored.")
-        return redirect(pages.address("previews_card_find"))
+        return redirect(helpers.address("previews_card_find"))
 
     def refresh_view(self, request: HttpRequest) -> Any:
         """Refresh one link in all its languages."""
-        pages.require(request, REFRESH)
+        helpers.require(request, REFRESH)
         try:
             language = links.primary_language(request.POST.get("lang", ""))
             link = links.parse_link(request.POST.get("url", ""), language)
@@ -113,17 +113,17 @@ class CardAdmin(ReadOnlyAdmin[Card]):
         covering = takedowns.covering([spot for card in queryset for spot in card.spots])
         restore_all(request, covering.filter(reach=Reach.URL))
         for wider in covering.exclude(reach=Reach.URL)[:5]:
-            what = pages.link(pages.address("moderation_takedown_change", wider.pk), wider)
+            what = helpers.link(helpers.address("moderation_takedown_change", wider.pk), wider)
             messages.warning(request, format_html("The wider takedown of {} stays.", what))
 
     def card(self, card: Card) -> str:
-        title = pages.brief(card.content.get("title") or "(no title)")
-        return format_html("<bdi>{}</bdi><small>{}</small>", title, pages.brief(card.url))
+        title = helpers.brief(card.content.get("title") or "(no title)")
+        return format_html("<bdi>{}</bdi><small>{}</small>", title, helpers.brief(card.url))
 
     def state(self, card: Card) -> str:
         state = wording.state_of(card)
         reason = state.reason if card.failure else ""
-        return format_html("{}<small>{}</small>", pages.badge(state.label, state.tone), reason)
+        return format_html("{}<small>{}</small>", helpers.badge(state.label, state.tone), reason)
 
     def fetched(self, card: Card) -> str:
-        return pages.ago(card.checked_at)
+        return helpers.ago(card.checked_at)

@@ -8,7 +8,7 @@ from django.utils.html import format_html, format_html_join
 from fetcher import urls
 from fetcher.failures import Failure
 from moderation import targets
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
 from moderation.models import DomainRule, Reach
 from previews.health import SLOW_SECONDS
@@ -68,7 +68,7 @@ class DomainHealthAdmin(ReadOnlyAdmin[DomainHealth]):
         reasons = sorted(row.reasons.items(), key=lambda item: -item[1])
         lines = ((Failure(reason).label, _share(count, row)) for reason, count in reasons)
         why = format_html_join("", " <small>{}: {}</small>", lines)
-        return pages.badge(_share(row.failures, row), tone) + why
+        return helpers.badge(_share(row.failures, row), tone) + why
 
     def average(self, row: DomainHealth) -> str:
         return f"{row.milliseconds / max(row.fetches, 1) / 1000:.2f}\u00a0s"
@@ -87,16 +87,16 @@ class DomainHealthAdmin(ReadOnlyAdmin[DomainHealth]):
     def same_image(self, row: DomainHealth) -> str:
         if not row.repeated_image:
             return ""
-        image = pages.address("imaging_image_change", row.repeated_image)
-        return pages.link(image, _share(row.repeats, row))
+        image = helpers.address("imaging_image_change", row.repeated_image)
+        return helpers.link(image, _share(row.repeats, row))
 
     def next_steps(self, row: DomainHealth) -> str:
         if rule := DomainRule.objects.filter(domain=row.domain).first():
-            edit = pages.address("moderation_domainrule_change", rule.pk), "Change its rule"
+            edit = helpers.address("moderation_domainrule_change", rule.pk), "Change its rule"
         else:
-            edit = pages.address("moderation_domainrule_add", domain=row.domain), "Add a rule"
-        cards = pages.address("previews_card_changelist", q=row.domain), "See its cards"
-        return format_html("{} · {}", pages.link(*edit), pages.link(*cards))
+            edit = helpers.address("moderation_domainrule_add", domain=row.domain), "Add a rule"
+        cards = helpers.address("previews_card_changelist", q=row.domain), "See its cards"
+        return format_html("{} · {}", helpers.link(*edit), helpers.link(*cards))
 
 
 def _share(count: int, row: DomainHealth) -> str:

@@ -16,7 +16,7 @@ from fetcher.match_keys import match_keys_of
 from imaging import addresses
 from imaging.admin import copy_address
 from moderation import blocklist, reports, takedowns, targets
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.models import AuditEntry, DomainRule
 from previews import aliases, entries, overrides, presenting, selection, snippet, text_links
 from previews.admin import wording
@@ -29,8 +29,8 @@ ROWS_SHOWN = 8
 def address_of(link: Link) -> str:
     """The URL of the link's admin page."""
     if Card.objects.filter(key=link.key).exists():
-        return pages.address("previews_card_change", link.key)
-    return pages.address("previews_card_find", url=link.address, exact="1")
+        return helpers.address("previews_card_change", link.key)
+    return helpers.address("previews_card_find", url=link.address, exact="1")
 
 
 def link_in(text: str) -> Link:
@@ -43,16 +43,16 @@ def link_in(text: str) -> Link:
 
 def find(request: HttpRequest) -> HttpResponse:
     """Go to the admin page of a pasted link, short link or image URL."""
-    pages.require(request, "previews.view_card")
+    helpers.require(request, "previews.view_card")
     pasted = request.GET.get("url", "")
     try:
         typed = link_in(pasted)
         if image := addresses.image_at(typed.address):
-            return redirect(pages.address("imaging_image_change", image.key))
+            return redirect(helpers.address("imaging_image_change", image.key))
         link = aliases.resolve(typed).target
     except (urls.InvalidURL, Problem) as error:
         context = {"pasted": pasted, "error": getattr(error, "detail", error) if pasted else ""}
-        return pages.render(request, Card, "admin/previews/find.html", "Find a card", **context)
+        return helpers.render(request, Card, "admin/previews/find.html", "Find a card", **context)
     if link != typed:
         messages.info(request, "That is one of our short links. This is where it leads.")
     is_exact = "exact" in request.GET or blocklist.find(match_keys_of(link.url))
@@ -62,10 +62,10 @@ def find(request: HttpRequest) -> HttpResponse:
     if match_keys_of(card.url) != match_keys_of(
         link.url
     ):  # A takedown of one would not cover the other.
-        exact = pages.link(address_of(link), link.url)
+        exact = helpers.link(address_of(link), link.url)
         warning = "{} has no card. This is another link, which is spelt almost alike."
         messages.warning(request, format_html(warning, exact))
-    return redirect(pages.address("previews_card_change", card.key))
+    return redirect(helpers.address("previews_card_change", card.key))
 
 
 def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
@@ -91,7 +91,7 @@ def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
         context["drawn"] = snippet.render(seen, href="")
     if card:
         context |= _details(card, seen, is_removed=bool(in_force))
-    return pages.render(request, Card, "admin/previews/link.html", "Card", **context)
+    return helpers.render(request, Card, "admin/previews/link.html", "Card", **context)
 
 
 def _details(card: Card, seen: CardData, *, is_removed: bool) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from fetcher.links import Link
 from imaging import addresses, images
 from imaging.models import Image, Purpose
 from moderation import audit, targets
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import StaffAdmin
 from moderation.models import Action
 from previews import overrides
@@ -61,13 +61,13 @@ class OverrideAdmin(StaffAdmin[Override]):
         return targets.of_link(obj.url)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
-        pages.require(request, "previews.add_override")
+        helpers.require(request, "previews.add_override")
         return _edit(request, {"url": request.GET.get("url", "")})
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> Any:
-        pages.require(request, "previews.change_override")
+        helpers.require(request, "previews.change_override")
         override = get_object_or_404(Override, pk=object_id if object_id.isdecimal() else 0)
         return _edit(request, {name: getattr(override, name) for name in ("url", *VALUES)})
 
@@ -79,19 +79,19 @@ class OverrideAdmin(StaffAdmin[Override]):
             overrides.remove(override)
 
     def link(self, override: Override) -> str:
-        return pages.brief(override.url)
+        return helpers.brief(override.url)
 
     @admin.display(description="title")
     def new_title(self, override: Override) -> str:
-        return pages.brief(override.title)
+        return helpers.brief(override.title)
 
     def image(self, override: Override) -> str:
         if override.image_failure:
-            return pages.badge(Failure(override.image_failure).label, "warn")
-        return pages.brief(override.image_url, 60)
+            return helpers.badge(Failure(override.image_failure).label, "warn")
+        return helpers.brief(override.image_url, 60)
 
     def changed(self, override: Override) -> str:
-        return pages.ago(override.updated_at)
+        return helpers.ago(override.updated_at)
 
 
 def _edit(request: HttpRequest, initial: dict[str, str]) -> Any:
@@ -99,7 +99,7 @@ def _edit(request: HttpRequest, initial: dict[str, str]) -> Any:
     form = OverrideForm(request.POST or None, initial=initial)
     if not form.is_valid():
         template = "admin/previews/override.html"
-        return pages.render(request, Override, template, "Override a card", form=form)
+        return helpers.render(request, Override, template, "Override a card", form=form)
     link, note = form.cleaned_data["url"], form.cleaned_data["note"]
     values = {name: form.cleaned_data[name] for name in VALUES if form.cleaned_data[name]}
     if not values:
@@ -119,7 +119,7 @@ def _remove(request: HttpRequest, link: Link, note: str) -> HttpResponse:
         target = targets.of_link(link.url)
         audit.record(audit.staff_member(request), Action.END_OVERRIDE, target, note)
     messages.success(request, "The card shows the site's own values.")
-    return redirect(pages.address("previews_card_find", url=link.address))
+    return redirect(helpers.address("previews_card_find", url=link.address))
 
 
 def _show_outcome(request: HttpRequest, link: Link) -> HttpResponse:
@@ -132,4 +132,4 @@ def _show_outcome(request: HttpRequest, link: Link) -> HttpResponse:
         messages.warning(request, "Saved. The image is still on its way.")
     else:
         messages.success(request, "Saved. The override stays through every refresh.")
-    return redirect(pages.address("previews_card_find", url=link.address))
+    return redirect(helpers.address("previews_card_find", url=link.address))

@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from backends.web.struct_serializers import serializer_for
 from fetcher.extraction.page import Embed, Feed, File
-from moderation.api.schema import ProblemSerializer
+from moderation.accounts.openapi import ProblemSerializer
 from previews.shapes import CardData, CardIcon, CardImage
 
 Shape = serializers.Serializer[Any]

@@ -10,8 +10,8 @@ from backends.web.problems import Problem, problem_of
 from fetcher import links
 from fetcher.urls import InvalidURL, parse_typed
 from moderation import audit, targets
-from moderation.api.base import KeyedView, validated
-from moderation.api.schema import errors
+from moderation.accounts.keyed_view import KeyedView, validated
+from moderation.accounts.openapi import errors
 from moderation.models import Action, Scope
 from previews import cards, text_links
 from previews.api import answers, extras

@@ -12,9 +12,9 @@ from rest_framework.response import Response
 from backends.web.problems import Problem, problem_of
 from fetcher import links
 from fetcher.failures import Failure
-from moderation.api.base import validated
+from moderation.accounts.keyed_view import validated
+from moderation.accounts.openapi import AutoSchema, errors
 from moderation.api.fields import AddressField
-from moderation.api.schema import AutoSchema, errors
 from previews import presenting
 from previews.api.answers import END_USER
 from previews.api.queries import MAX_WAIT, WaitField

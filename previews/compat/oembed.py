@@ -15,10 +15,10 @@ from rest_framework.response import Response
 from backends.web.json_codecs import JSONRenderer
 from backends.web.problems import Problem
 from fetcher import links
-from moderation.api.base import validated
+from moderation.accounts.authentication import KeyAuthentication
+from moderation.accounts.keyed_view import validated
+from moderation.accounts.openapi import KeyScheme, errors
 from moderation.api.fields import AddressField
-from moderation.api.permissions import KeyAuthentication
-from moderation.api.schema import KeyScheme, errors
 from previews.api.answers import END_USER
 from previews.api.queries import WaitField
 from previews.api.views import CardView

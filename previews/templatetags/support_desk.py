@@ -6,7 +6,7 @@ from django import template
 from django.utils import timezone
 
 from moderation import reports
-from moderation.admin import pages
+from moderation.admin import helpers
 from moderation.admin.base import MAX_COUNT, count_some
 from moderation.models import AuditEntry
 from previews.models import DomainHealth
@@ -14,8 +14,8 @@ from previews.models import DomainHealth
 ROWS_SHOWN = 5
 
 register = template.Library()
-register.filter("ago", pages.ago)
-register.filter("brief", pages.brief)
+register.filter("ago", helpers.ago)
+register.filter("brief", helpers.brief)
 
 
 @register.simple_tag

@@ -13,8 +13,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backends.web.problems import Problem
-from moderation.api.base import KeyedView, validated
-from moderation.api.schema import errors
+from moderation.accounts.keyed_view import KeyedView, validated
+from moderation.accounts.openapi import errors
 from moderation.models import Scope
 from shortlinks import drafting, idempotency, links, qr
 from shortlinks.api.serializers import (

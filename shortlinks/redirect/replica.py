@@ -14,7 +14,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from backends.process import background
-from moderation import changes
+from moderation import change_feed
 from moderation.models import Change
 from shortlinks.hosts import Name
 from shortlinks.redirect import table
@@ -78,6 +78,6 @@ def watching() -> Iterator[None]:
 
 def _holds_older_changes() -> bool:
     """Whether the replica has every change that is too old to be replayed to a new process."""
-    older = Change.objects.filter(made_at__lt=timezone.now() - changes.REPLAY)
+    older = Change.objects.filter(made_at__lt=timezone.now() - change_feed.REPLAY)
     needed = older.aggregate(newest=Max("id"))["newest"]
     return needed is None or Change.objects.using(ALIAS).filter(id__gte=needed).exists()

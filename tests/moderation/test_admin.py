@@ -6,7 +6,8 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group, User
 from django.forms import ValidationError
 
-from moderation import keys, rules
+from moderation import rules
+from moderation.accounts import keys
 from moderation.admin.fields import SpanField
 from moderation.models import Account, ApiKey, AuditEntry
 from tests.support.staff import act, command

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from moderation import changes
+from moderation import change_feed
 from moderation.models import Change
 
 # Runs beside the full size, because SQLite has only one writer at a time.
@@ -39,7 +39,7 @@ print(json.dumps(heard))
 @pytest.fixture
 def heard(db, monkeypatch):
     subjects = []
-    monkeypatch.setitem(changes._listeners, "order", [subjects.extend])
+    monkeypatch.setitem(change_feed._listeners, "order", [subjects.extend])
     return subjects
 
 
@@ -55,7 +55,7 @@ def test_open_transactions_on_postgresql_are_heard_whole_and_once(full_stack):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_any_order_of_commits_is_heard_whole_and_once(heard, seed):
-    chance, follower = random.Random(seed), changes.Follower()
+    chance, follower = random.Random(seed), change_feed.FeedReader()
     transactions, taken = [[] for _ in range(8)], 0
     for _ in range(20):
         rows = chance.choice([1, 1, 2, 30, 600])
@@ -69,8 +69,8 @@ def test_any_order_of_commits_is_heard_whole_and_once(heard, seed):
 
 def test_a_new_process_hears_a_transaction_that_is_older_than_its_replay(heard):
     commit([1, 2, 5])
-    Change.objects.update(made_at=timezone.now() - changes.REPLAY - timedelta(minutes=1))
-    follower = changes.Follower()
+    Change.objects.update(made_at=timezone.now() - change_feed.REPLAY - timedelta(minutes=1))
+    follower = change_feed.FeedReader()
     follower.poll()
     commit([3, 4])
     follower.poll()

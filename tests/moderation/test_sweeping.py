@@ -4,7 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from moderation import changes, sweeping, tasks
+from moderation import change_feed, sweeping, tasks
 from moderation.models import Change, Report, Takedown, TakedownEvent
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -62,5 +62,5 @@ def test_old_changes_go_in_batches():
     Change.announce("test", "a", "b", "c")
     Change.objects.update(made_at=ago(2))
     Change.announce("test", "recent")
-    assert [changes.sweep(batch=2) for _ in range(3)] == [2, 1, 0]
+    assert [change_feed.sweep(batch=2) for _ in range(3)] == [2, 1, 0]
     assert Change.objects.get().subject == "recent"

@@ -1,7 +1,8 @@
 import pytest
 from rest_framework.test import APIClient
 
-from moderation import keys, reports
+from moderation import reports
+from moderation.accounts import keys
 from moderation.models import AuditEntry, Report, Takedown
 from tests.support.asking import card_of
 from tests.support.sites import image, page

@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from selectolax.lexbor import LexborHTMLParser
 
 from fetcher.links import parse_link
-from moderation import keys
+from moderation.accounts import keys
 from moderation.admin.base import MAX_COUNT
 from moderation.models import Account, DomainRule
 from previews import health

@@ -3,7 +3,7 @@ import threading
 import pytest
 from rest_framework.test import APIClient
 
-from moderation import keys
+from moderation.accounts import keys
 from moderation.models import Account
 from previews import text_links
 from tests.support.asking import card_of, preview, refresh, settle

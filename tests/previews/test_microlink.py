@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from moderation import keys
+from moderation.accounts import keys
 from moderation.models import Account
 from tests.support.processes import ROOT, program
 from tests.support.sites import Listener, image, page

@@ -8,7 +8,7 @@ from rest_framework.test import APIClient
 from selectolax.lexbor import LexborHTMLParser
 
 from fetcher.extraction.page import Embed
-from moderation import keys
+from moderation.accounts import keys
 from previews.compat import resources
 from previews.shapes import CardData, CardImage
 from tests.support.images import decode

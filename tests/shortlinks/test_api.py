@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from moderation import keys
+from moderation.accounts import keys
 from moderation.models import Account
 from shortlinks import codes, idempotency, links
 from shortlinks.models import Receipt, ShortLink

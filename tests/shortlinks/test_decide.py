@@ -9,7 +9,7 @@ from django.test import Client
 from msgspec.structs import replace
 
 from backends.db import database
-from moderation import changes
+from moderation import change_feed
 from moderation.blocklist import Block, Blocklist
 from shortlinks import front, hosts, targets
 from shortlinks.agents import BOT, PERSON, PREVIEWER
@@ -83,7 +83,7 @@ def clicks(monkeypatch):
 @pytest.fixture
 def fast_path(api, monkeypatch):
     """Calls the fast path in this process. Its hot cache lasts until the test clears it."""
-    monkeypatch.setattr(changes.follower, "has_started", True)
+    monkeypatch.setattr(change_feed.follower, "has_started", True)
     monkeypatch.setattr(front._hot, "_expires", float("inf"))
     monkeypatch.setattr(front._hot, "_entries", {})
 

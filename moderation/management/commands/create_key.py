@@ -6,7 +6,8 @@ from django.core.management import CommandError
 from django.db import transaction
 
 from backends.process.command_base import ServiceCommand
-from moderation import audit, keys
+from moderation import audit
+from moderation.accounts import keys
 from moderation.management import arguments
 from moderation.models import Account, Scope
 

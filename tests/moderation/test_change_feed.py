@@ -1,14 +1,14 @@
 import pytest
 
 from fetcher.match_keys import match_keys_of
-from moderation import changes, rules
+from moderation import change_feed, rules
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Change, DomainRule
 
 
 def test_a_row_that_commits_after_a_later_one_is_still_heard_once(db):
-    heard, follower = [], changes.Follower()
-    changes.listen("test", heard.append)
+    heard, follower = [], change_feed.FeedReader()
+    change_feed.listen("test", heard.append)
     first = Change.objects.create(topic="test", subject="first")
     Change.objects.create(id=first.id + 2, topic="test", subject="quick")
     follower.poll()

@@ -15,8 +15,8 @@ from backends.counters import Limit
 from backends.waiting import Watch
 from backends.web import long_poll
 from backends.web.json_codecs import JSONParser, JSONRenderer
-from moderation import keys, quotas
-from moderation.api.permissions import HasScope, KeyAuthentication
+from moderation.accounts import keys, quotas
+from moderation.accounts.authentication import HasScope, KeyAuthentication
 from moderation.models import Scope
 
 

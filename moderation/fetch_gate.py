@@ -26,7 +26,7 @@ from moderation import blocklist, rules
 HEADLESS_QUEUE = "headless"
 
 
-class Errand(NamedTuple):
+class FetchRequest(NamedTuple):
     """What a card or an image asks to have fetched, before domain rules are applied."""
 
     chain: dispatch.Chain
@@ -37,7 +37,7 @@ class Errand(NamedTuple):
     so_far: FetchResult | None = None
 
 
-def send(row: LeasedRow, errand: Errand) -> FetchResult | None:
+def send(row: LeasedRow, errand: FetchRequest) -> FetchResult | None:
     """Queue the fetch under the row's lease. If there is no room, return the result to save."""
     host = urls.host_of(errand.journey.url)
     domain, policy = urls.domain_of(host), rules.policy_for(host)

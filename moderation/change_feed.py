@@ -77,7 +77,7 @@ class _Gap(NamedTuple):
                 yield _Gap(before + 1, after - 1, self.until)
 
 
-class Follower:
+class FeedReader:
     """Reads each row once, in whatever order transactions commit.
 
     Ids are given out before commit, so a row can appear below one that was already read. Every
@@ -127,7 +127,7 @@ class Follower:
         self._gaps = [part for gap in gaps for part in gap.without(ids)]
 
 
-follower = Follower()
+follower = FeedReader()
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
-from moderation import keys
+from moderation.accounts import keys
 
 
 class KeyAuthentication(authentication.BaseAuthentication):

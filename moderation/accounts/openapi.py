@@ -8,10 +8,10 @@ from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
 from backends.web.problems import CONTENT_TYPE, Problem
-from moderation.api.permissions import KeyAuthentication
+from moderation.accounts.authentication import KeyAuthentication
 
 if TYPE_CHECKING:  # The views' base class loads this module, through the settings.
-    from moderation.api.base import KeyedView
+    from moderation.accounts.keyed_view import KeyedView
 
 MEANINGS = {
     400: "Something in the request is wrong, and the answer names it.",

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from moderation import audit
-from moderation.changes import Mirror
+from moderation.change_feed import Mirror
 from moderation.models import Account, Action, ApiKey, Scope, Via
 
 PREFIX = "lc_"

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from moderation import logins
+from moderation.accounts import login_throttle
 from tests.support.staff import PASSWORD, make_supporter
 
 
@@ -55,4 +55,6 @@ def test_guessing_from_many_addresses_ends_and_locks_no_known_browser_out():
 )
 def test_only_our_own_proxies_are_believed(rf, settings, hops, forwarded, client):
     settings.LINKCARD_PROXY_HOPS = hops
-    assert logins.client_network(rf.get("/", headers={"X-Forwarded-For": forwarded})) == client
+    assert (
+        login_throttle.client_network(rf.get("/", headers={"X-Forwarded-For": forwarded})) == client
+    )
