@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 
 from fetcher import urls
 from fetcher.failures import Failure
-from imaging import addresses, images, namings, storage
+from imaging import images, public_urls, references, storage
 from imaging.models import Image, Purpose
 from moderation import takedowns, targets
 from moderation.admin import helpers
@@ -46,7 +46,7 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
 
     def search(self, queryset: QuerySet[Image], text: str) -> QuerySet[Image]:
         address = urls.parse_typed(targets.tidy(text)).href
-        source = addresses.source_at(address) or address
+        source = public_urls.source_at(address) or address
         return queryset.filter(key__in=[images.key_of(source, purpose) for purpose in Purpose])
 
     def copy_view(self, request: HttpRequest, key: str) -> HttpResponse:
@@ -79,7 +79,7 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
         return helpers.badge("Stored" if image.is_stored else "Fetched when it is asked for")
 
     def state(self, image: Image) -> str:
-        is_withheld = namings.is_withheld(image)
+        is_withheld = references.is_withheld(image)
         return helpers.badge("Taken down", "bad") if is_withheld else self.outcome(image)
 
     def copy(self, image: Image) -> str:

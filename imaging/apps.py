@@ -9,10 +9,10 @@ class ImagingConfig(AppConfig):
     verbose_name = "Images"
 
     def ready(self) -> None:
-        from imaging import addresses
+        from imaging import public_urls
         from moderation import targets
 
-        targets.register_translator(addresses.source_at)
+        targets.register_translator(public_urls.source_at)
         if settings.LINKCARD_PURGE_HOOK:
             _check_purge_hook()
 

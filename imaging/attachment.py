@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from backends.queues import Priority
 from fetcher.failures import Failure, may_pass
-from imaging import images, namings
+from imaging import images, references
 from imaging.models import Image
 
 
@@ -61,11 +61,11 @@ def attach(image: Image, referrer: Referrer) -> Attachment:
     """If the image is ready, record the reference that keeps it from being swept."""
     attachment = Attachment(image)
     if attachment.is_attached:
-        namings.name(image.key, referrer.key, referrer.match_keys)
+        references.name(image.key, referrer.key, referrer.match_keys)
     return attachment
 
 
 def detach(referrer_keys: Collection[str], *, keep: str | None = None) -> None:
     """End these referrers' use of all their images but the one whose key is `keep`."""
     if referrer_keys:
-        namings.retire(referrer_keys, keep=keep)
+        references.retire(referrer_keys, keep=keep)

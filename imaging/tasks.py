@@ -2,7 +2,7 @@ from celery import shared_task
 
 from backends.process.task_base import SAVE_RETRIES, TrustedTask, drain
 from fetcher.jobs import results
-from imaging import purging, saving, sweeping
+from imaging import cdn_purge, saving, sweep
 
 
 @shared_task(name="save_image", base=TrustedTask, max_retries=SAVE_RETRIES)
@@ -12,9 +12,9 @@ def save_image(report: str, ticket: str) -> None:
 
 @shared_task(name="sweep_images", base=TrustedTask)
 def sweep_images() -> None:
-    drain(sweeping.sweep)
+    drain(sweep.sweep)
 
 
 @shared_task(name="purge_cdn", base=TrustedTask)
 def purge_cdn() -> None:
-    drain(purging.run_next)
+    drain(cdn_purge.run_next)

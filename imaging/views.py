@@ -12,9 +12,9 @@ from backends.web import long_poll
 from backends.web.methods import read_only
 from backends.web.problems import Problem
 from fetcher.failures import FetchError
-from imaging import images, namings, variants
+from imaging import images, references
 from imaging.models import Image, Purpose
-from imaging.storage import CONTENT_TYPES, WIDTHS, Variant
+from imaging.storage import CONTENT_TYPES, WIDTHS, Variant, variants
 
 WAIT_SECONDS = 8
 CACHE_VERSIONED = "public, max-age=31536000, immutable"
@@ -64,7 +64,7 @@ def _width(request: HttpRequest) -> int | None:
 def _servable(image: Image | None) -> Image:
     if image is None or (image.purpose == Purpose.CARD and not image.digest):
         raise Problem(404, "There is no such image.", headers=NO_STORE)
-    if namings.is_withheld(image):
+    if references.is_withheld(image):
         raise Problem(410, "The image has been taken down.", "removed", NO_STORE)
     return image
 

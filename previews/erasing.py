@@ -9,8 +9,8 @@ from django.dispatch import Signal
 
 from backends.batches import batched
 from fetcher.match_keys import match_keys_of
-from imaging import images, purging, sweeping
-from imaging import selection as image_selection
+from imaging import cdn_purge, images, sweep
+from imaging import references as image_selection
 from imaging.models import Image, Naming, Purpose
 from moderation import audit
 from moderation.models import Change, Report, Takedown
@@ -109,7 +109,7 @@ def _add_references(traces: Traces, target: Target) -> set[str]:
 
     An icon is referenced by its site, so that reference goes with the site's last card.
     """
-    found = list(image_selection.namings_within([target]))
+    found = list(image_selection.references_within([target]))
     for domains in batched(traces.emptied_domains):
         found += Naming.objects.filter(domain__in=domains, image__purpose=Purpose.ICON)
     traces.namings = {reference.pk for reference in found}
@@ -128,8 +128,8 @@ def _otherwise_unused(image_keys: set[str], to_erase: set[int]) -> set[str]:
 def _delete_images(keys: Collection[str]) -> None:
     for image in Image.objects.filter(key__in=keys):
         path = image.path if image.digest else None
-        sweeping.delete(image)
-        purging.request([path] if path else [])
+        sweep.delete(image)
+        cdn_purge.request([path] if path else [])
 
 
 def _delete_the_rest(traces: Traces) -> None:

@@ -10,7 +10,7 @@ from fetcher.extraction.page import Page
 from fetcher.failures import Failure
 from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerResponse
 from fetcher.match_keys import match_key_of, match_keys_of
-from imaging import attachment, images, namings
+from imaging import attachment, images, references
 from imaging.models import Image
 from moderation import blocklist, fetch_gate
 from previews import lifetimes, pictures, publishing
@@ -76,7 +76,7 @@ def _save_page(card: Card, findings: FetchResult, page: Page) -> None:
     if findings.rendition and page.images:
         images.keep(page.images[0].url, findings)
     if page.icon:
-        namings.name_icon(page.icon, match_key_of(findings.visited[-1]))
+        references.name_icon(page.icon, match_key_of(findings.visited[-1]))
     fields = _success_fields(card, findings, page.published_at) | {
         "content": msgspec.to_builtins(page),
         "layers": msgspec.json.encode(layers).decode(),

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from imaging import namings
+from imaging import references
 from previews.models import Card
 
 BATCH = 1000
@@ -24,6 +24,6 @@ def sweep(batch: int = BATCH) -> int:
     with transaction.atomic():
         oldest = unused().select_for_update(skip_locked=True).order_by("checked_at")
         keys = list(oldest.values_list("key", flat=True)[:batch])
-        namings.retire(keys)
+        references.retire(keys)
         Card.objects.filter(key__in=keys).delete()
     return len(keys)

@@ -56,4 +56,4 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # An isolated worker could control 
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
-CELERY_IMPORTS = ["fetcher.tasks", "imaging.resize"]
+CELERY_IMPORTS = ["fetcher.tasks", "imaging.isolated_tasks"]

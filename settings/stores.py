@@ -50,7 +50,7 @@ def image_storage(folder: Path) -> Config:
             env.refuse("LINKCARD_STORAGE_OPTIONS", "must be a JSON object")
     if bucket := env.text("AWS_STORAGE_BUCKET_NAME"):
         return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3(bucket)}
-    return {"BACKEND": "imaging.folder.FolderStorage", "OPTIONS": {"location": folder}}
+    return {"BACKEND": "imaging.storage.folder.FolderStorage", "OPTIONS": {"location": folder}}
 
 
 def _s3(bucket: str) -> Config:

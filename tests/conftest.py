@@ -8,7 +8,7 @@ from rest_framework.test import APIClient
 from backends import current
 from backends.db import database
 from backends.process import embedded
-from imaging import namings
+from imaging import references
 from moderation import change_feed
 from moderation.accounts import keys
 from moderation.models import Account, Scope
@@ -27,7 +27,7 @@ def _forget_process_state():
     yield
     database._last_answer = None  # Or a test that polled would leave it looking silent.
     change_feed.drop_mirrors()
-    namings.forget_known_icons()
+    references.forget_known_icons()
     for primitive in (current.cache, current.counters, current.queues):
         primitive.cache_clear()
 

@@ -13,7 +13,7 @@ from backends.web.problems import Problem
 from fetcher import links, urls
 from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
-from imaging import addresses
+from imaging import public_urls
 from imaging.admin import copy_address
 from moderation import blocklist, reports, takedowns, targets
 from moderation.admin import helpers
@@ -47,7 +47,7 @@ def find(request: HttpRequest) -> HttpResponse:
     pasted = request.GET.get("url", "")
     try:
         typed = link_in(pasted)
-        if image := addresses.image_at(typed.address):
+        if image := public_urls.image_at(typed.address):
             return redirect(helpers.address("imaging_image_change", image.key))
         link = aliases.resolve(typed).target
     except (urls.InvalidURL, Problem) as error:

@@ -11,7 +11,7 @@ from fetcher import urls
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
 from fetcher.failures import Failure
 from fetcher.links import Link
-from imaging import addresses, images
+from imaging import images, public_urls
 from imaging.models import Image, Purpose
 from moderation import audit, targets
 from moderation.admin import helpers
@@ -46,7 +46,7 @@ class OverrideForm(forms.Form):
         typed = targets.tidy(self.cleaned_data["image_url"])
         try:
             address = typed and urls.parse_typed(typed).href.partition("#")[0]
-            return address and (addresses.source_at(address) or address)
+            return address and (public_urls.source_at(address) or address)
         except urls.InvalidURL as error:
             raise forms.ValidationError(str(error)) from None
 

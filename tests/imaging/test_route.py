@@ -7,7 +7,7 @@ from PIL import Image as Picture
 
 from backends import current
 from backends.outages import Unavailable
-from imaging import saving, storage, sweeping
+from imaging import saving, storage, sweep
 from imaging.models import Image
 from previews import sweeping as card_sweeping
 from tests.support.asking import age_cards, card_of, refresh, settle
@@ -67,13 +67,13 @@ def test_an_outdated_version_redirects(api, site, address):
 
 def test_an_address_given_out_before_the_sweep_still_works(api, site, address):
     make_sweep_due()
-    sweeping.sweep()
+    sweep.sweep()
     assert Image.objects.get(purpose="card").is_stored  # A card still names it.
 
     age_cards(days=8)
     card_sweeping.sweep()
     make_sweep_due()
-    sweeping.sweep()
+    sweep.sweep()
     record = Image.objects.get(purpose="card")
     assert storage.read(record.key, record.digest) is None
     assert [api.get(address).status_code for _ in range(2)] == [200, 200]
@@ -81,7 +81,7 @@ def test_an_address_given_out_before_the_sweep_still_works(api, site, address):
 
     for _ in ("copy", "record"):
         make_sweep_due()
-        sweeping.sweep()
+        sweep.sweep()
     assert (api.get(address).status_code, Image.objects.count()) == (404, 0)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from backends import current
 from fetcher.links import parse_link
-from imaging import sweeping as image_sweeping
+from imaging import sweep as image_sweeping
 from moderation.models import Takedown
 from previews import cards, sweeping
 from previews.entries import entry_of

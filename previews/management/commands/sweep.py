@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from backends.process.command_base import ServiceCommand
-from imaging import sweeping as image_sweeping
+from imaging import sweep as image_sweeping
 from moderation import audit
 from moderation.models import Action
 from previews import sweeping

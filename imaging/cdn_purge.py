@@ -12,12 +12,12 @@ from django.utils.module_loading import import_string
 
 from backends.batches import batched
 from fetcher import unguarded_post
-from imaging import addresses, namings, selection
+from imaging import public_urls, references
 from imaging.models import Image
 from moderation.models import Purge
 from moderation.targets import Target
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("imaging.purging")  # Its released name.
 
 IMAGES_A_CALL = 5  # With six variants each, the most URLs that the strictest CDNs take at once.
 TAKEDOWNS_A_SCAN = 100
@@ -65,17 +65,19 @@ def _expand(purges: list[Purge]) -> None:
 
 
 def _withheld_paths(targets: list[Target]) -> Iterator[str]:
-    keys = {image.key for image in selection.images_within(targets)}
-    keys |= {reference.image_id for reference in selection.namings_within(targets)}
+    keys = {image.key for image in references.images_within(targets)}
+    keys |= {reference.image_id for reference in references.references_within(targets)}
     for batch in batched(keys):
         for image in Image.objects.filter(key__in=batch).exclude(digest=""):
-            if namings.is_withheld(image):
+            if references.is_withheld(image):
                 yield image.path
 
 
 def _send(purge: Purge) -> bool:
     try:
-        _call_cdn([address for path in purge.paths for address in addresses.of_all_variants(path)])
+        _call_cdn(
+            [address for path in purge.paths for address in public_urls.of_all_variants(path)]
+        )
     except Exception as error:  # The hook is the operator's code.
         seconds = min(5 * 2 ** min(purge.attempts, 10), MAX_PAUSE_SECONDS)
         why = error if isinstance(error, unguarded_post.PostFailed) else type(error).__name__

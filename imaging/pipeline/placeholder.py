@@ -8,7 +8,7 @@ from operator import mul
 
 from PIL import Image
 
-from imaging import colors
+from imaging.pipeline import colors
 
 SIDE = 16
 

@@ -9,9 +9,9 @@ from PIL import Image
 
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.rendition import MAX_HEIGHT, MAX_WIDTH, Rendition
-from imaging import colors, decoding, placeholder
-from imaging.decoding import Size
-from imaging.webp import webp_size
+from imaging.pipeline import colors, decoding, placeholder
+from imaging.pipeline.decoding import Size
+from imaging.pipeline.webp import webp_size
 
 __all__ = ["convert", "render", "webp_size"]
 

@@ -1,7 +1,7 @@
 """References from cards to images, through which a card's takedown reaches its image."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 
 from cachetools import TTLCache
 
@@ -11,6 +11,7 @@ from fetcher.match_keys import host_in
 from imaging import images
 from imaging.models import Image, Naming, Purpose, next_sweep
 from moderation import blocklist
+from moderation.targets import Target, matcher, mentioning
 
 MAX_NAMINGS_CHECKED = 1000
 
@@ -72,3 +73,16 @@ def is_withheld(image: Image) -> bool:
         if any(current and not block for current, block in verdicts):
             return False
     return any(block for _, block in verdicts)
+
+
+def images_within(targets: Sequence[Target]) -> Iterator[Image]:
+    """The images whose source URL, or a redirect from it, one of the targets covers."""
+    covered = matcher(targets)
+    candidates = Image.objects.filter(mentioning(targets, "spots")).iterator()
+    return (image for image in candidates if covered.find(image.spots))
+
+
+def references_within(targets: Sequence[Target]) -> Iterator[Naming]:
+    covered = matcher(targets)
+    candidates = Naming.objects.filter(mentioning(targets, "spots")).iterator()
+    return (reference for reference in candidates if covered.find(reference.spots))

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from django.utils import timezone
 
-from imaging import purging, tasks
+from imaging import cdn_purge, tasks
 from moderation.models import Purge
 from tests.support.asking import card_of
 from tests.support.sites import image, page
@@ -68,7 +68,7 @@ DECLINED = b'{"success": false, "errors": [{"code": 1012, "message": "No"}], "re
 def test_cloudflare_is_asked_until_it_reports_success(transactional_db, cdn, settings, caplog):
     settings.LINKCARD_PURGE_FORMAT = "cloudflare"
     cdn.statuses, cdn.answers = [429], [DECLINED, DECLINED, b"<html>", ACCEPTED]
-    purging.request(["/images/a.webp"])
+    cdn_purge.request(["/images/a.webp"])
     let_time_pass(6)
 
     assert [(token, list(body)) for token, body in cdn.calls] == [("Bearer token", ["files"])] * 4
@@ -81,7 +81,7 @@ def test_cloudflare_is_asked_until_it_reports_success(transactional_db, cdn, set
 def test_a_large_purge_is_split_into_calls_that_cloudflare_takes(transactional_db, cdn, settings):
     settings.LINKCARD_PURGE_FORMAT = "cloudflare"
     cdn.answers = [ACCEPTED] * 5
-    purging.request([f"/images/{number}.webp" for number in range(21)])
+    cdn_purge.request([f"/images/{number}.webp" for number in range(21)])
     let_time_pass(1)
     assert sorted(len(body["files"]) for _, body in cdn.calls) == [6, 30, 30, 30, 30]
 

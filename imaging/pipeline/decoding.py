@@ -11,7 +11,7 @@ from PIL.Image import Transpose
 
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.rendition import MAX_TITLE_LENGTH
-from imaging.webp import webp_size
+from imaging.pipeline.webp import webp_size
 
 Size = tuple[int, int]
 
