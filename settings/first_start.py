@@ -6,10 +6,10 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from dashboard import sign_in
 from moderation import audit
 from moderation.accounts import keys
 from moderation.models import Account, Scope
-from previews.playground import sign_in
 
 
 def welcome() -> str:

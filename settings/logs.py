@@ -14,7 +14,7 @@ from backends.process import tracing
 from settings import environment as env
 
 LEVELS = ("debug", "info", "warning", "error")
-PACKAGES = "backends fetcher imaging moderation previews settings shortlinks".split()
+PACKAGES = "backends dashboard fetcher imaging moderation previews settings shortlinks".split()
 FACTS = "url chain step reason seconds host port outcome bytes_up bytes_down".split()
 
 _KEY = re.compile(r"\blc_[0-9a-f]{20,}")

@@ -82,6 +82,7 @@ CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
 
 INSTALLED_APPS = [
     "settings",
+    "dashboard",
     "shortlinks",
     "previews",
     "imaging",

@@ -8,7 +8,7 @@ urlpatterns = [
     path("", include("imaging.urls")),
     path("", include("moderation.urls")),
     path("", include("shortlinks.urls")),
-    path("", include("previews.playground.urls")),
+    path("", include("dashboard.urls")),
     path("readyz", health.ready),
     path("admin/", admin.site.urls),
 ]

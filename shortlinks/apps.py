@@ -11,8 +11,7 @@ class ShortlinksConfig(AppConfig):
         from moderation import change_feed
         from previews import aliases
         from previews.erasing import counting, erased
-        from previews.playground.views import showing
-        from shortlinks import erasing, own_cards, playground, previewing
+        from shortlinks import erasing, own_cards, previewing
         from shortlinks.clicks import buffer
         from shortlinks.redirect import lookup, replica, routes
 
@@ -24,4 +23,3 @@ class ShortlinksConfig(AppConfig):
         counting.connect(erasing.count)
         erased.connect(erasing.erase)
         saving.settled.connect(own_cards.adopt_settled_image)
-        showing.connect(playground.show_new_link)

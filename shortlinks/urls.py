@@ -1,6 +1,5 @@
 from django.urls import path, re_path
 
-from shortlinks import playground
 from shortlinks.api import views as api
 from shortlinks.views import visit
 
@@ -10,6 +9,5 @@ urlpatterns = [
     path("api/v1/links/<path:code>/stats", api.StatsView.as_view(), name="link-stats"),
     path("api/v1/links/<path:code>/qr.svg", api.QRView.as_view(), name="link-qr"),
     path("api/v1/links/<path:code>", api.LinkView.as_view(), name="link"),
-    path("shorten", playground.shorten, name="playground-shorten"),
     re_path(r"^s/(?P<path>[\s\S]*)\Z", visit, name="visit"),
 ]

@@ -5,8 +5,8 @@ from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator, default_token_generator
 from django.test import Client
 
+from dashboard import sign_in
 from moderation.models import AuditEntry
-from previews.playground import sign_in
 from tests.support.sites import page
 
 

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from previews.playground import api_docs, sign_in, views
+from dashboard import api_docs, playground, sign_in
 
 urlpatterns = [
-    path("", views.show, name="playground"),
-    path("try", views.ask, name="playground-ask"),
+    path("", playground.show, name="playground"),
+    path("try", playground.ask, name="playground-ask"),
+    path("shorten", playground.shorten, name="playground-shorten"),
     path("sign-in/<int:user_id>/<str:token>", sign_in.enter, name="sign-in"),
     path("api/docs", api_docs.page, name="api-docs"),
     path("api/schema", api_docs.schema, name="api-schema"),

@@ -1,10 +1,11 @@
 """The playground at /. Only its form's POST starts a fetch, which prevents cross-site fetches."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from django import forms
 from django.contrib.admin.views.decorators import staff_member_required
-from django.dispatch import Signal
+from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
@@ -15,20 +16,30 @@ from django.views.decorators.http import require_safe
 from backends.web import long_poll
 from backends.web.csp import render_strictly
 from backends.web.problems import Problem
+from dashboard import card_report
+from fetcher import urls
 from fetcher.links import link_to
 from moderation import audit, targets
-from moderation.models import Action
+from moderation.models import Account, Action
 from previews import cards
-from previews.playground import report
-from previews.playground.forms import LinkForm
 from previews.shapes import Status
+from shortlinks import links
+from shortlinks.models import ShortLink
 
 WAIT_SECONDS = 8
 
-# Sent with `request` and `context` before a card is shown, so that other apps can add to it.
-showing = Signal()
 
 T = TypeVar("T")
+
+
+class LinkForm(forms.Form):
+    url = forms.CharField(error_messages={"required": "Paste a link first."})
+
+    def clean_url(self) -> str:
+        try:
+            return urls.parse_typed(self.cleaned_data["url"]).href
+        except urls.InvalidURL as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 @never_cache
@@ -39,9 +50,9 @@ def show(request: HttpRequest) -> HttpResponse:
     answer = attempt(form, lambda url: cards.request(link_to(url), cards.Terms(fetch=False)))
     if not (answer and answer.is_known):
         return page(request, form)
-    found = report.of(answer, form.cleaned_data["url"])
+    found = card_report.of(answer, form.cleaned_data["url"])
     context: dict[str, object] = {"report": found}
-    showing.send(None, request=request, context=context)
+    show_new_link(request, context)
     response = page(request, form, **context)
     if found["card"].status == Status.PENDING:
         response["Refresh"] = "2"
@@ -84,3 +95,24 @@ def back_to(form: LinkForm, **query: str) -> HttpResponse:
 def page(request: HttpRequest, form: LinkForm, **context: object) -> HttpResponse:
     status = 400 if form.errors else 200
     return render_strictly(request, "playground/page.html", {"form": form, **context}, status)
+
+
+ACCOUNT = "default"  # That of the first start's key, which so finds the links made here.
+
+
+@staff_member_required
+@permission_required("shortlinks.add_shortlink", raise_exception=True)
+def shorten(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("playground")
+    form = LinkForm(request.POST)
+    account, _ = Account.objects.get_or_create(name=ACCOUNT)
+    link = attempt(form, lambda url: links.create(account, url=url))
+    return back_to(form, short=link.code) if link else page(request, form)
+
+
+def show_new_link(request: HttpRequest, context: dict[str, Any]) -> None:
+    code = request.GET.get("short", "")
+    if code.isalnum():
+        made_here = ShortLink.objects.live().filter(account__name=ACCOUNT, url=request.GET["url"])
+        context["short_link"] = made_here.filter(code=code).first()

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET
 class _Tokens(PasswordResetTokenGenerator):
     """A token expires when its user signs in or changes password, or after three days."""
 
-    key_salt = __name__
+    key_salt = "previews.playground.sign_in"  # Fixed, or links already sent would stop working.
 
 
 def path_for(user: User) -> str:

@@ -1,4 +1,4 @@
-"""Makes the README's picture of the page: `python -m tests.previews.playground.pictures [FOLDER]`.
+"""Makes the README's picture of the page: `python -m tests.dashboard.pictures [FOLDER]`.
 
 With a folder, it also saves the page there on a phone, in the dark, and with other cards.
 The site is invented, and exists only inside a sealed network namespace.
