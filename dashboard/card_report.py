@@ -9,9 +9,9 @@ from django.conf import settings
 from django.urls import reverse
 
 from fetcher.failures import Failure
-from previews import snippet
-from previews.cards import Answer
-from previews.shapes import CardData, Raw, Status
+from previews.card_data import CardData, Raw, Status
+from previews.cards import PendingCard
+from previews.render import snippet
 
 TEXT_FIELDS = "title description site_name author published_at language canonical_url".split()
 NOT_LAYERS = ("redirects", "warnings", "image_source", "icon_source")
@@ -23,7 +23,7 @@ class Field(NamedTuple):
     source: str | None
 
 
-def of(answer: Answer, address: str) -> dict[str, Any]:
+def of(answer: PendingCard, address: str) -> dict[str, Any]:
     card, raw = answer.card, answer.raw
     return {
         "address": address,

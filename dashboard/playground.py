@@ -22,7 +22,7 @@ from fetcher.links import link_to
 from moderation import audit, targets
 from moderation.models import Account, Action
 from previews import cards
-from previews.shapes import Status
+from previews.card_data import Status
 from shortlinks import links
 from shortlinks.models import ShortLink
 
@@ -47,7 +47,9 @@ class LinkForm(forms.Form):
 @staff_member_required
 def show(request: HttpRequest) -> HttpResponse:
     form = LinkForm(request.GET if "url" in request.GET else None)
-    answer = attempt(form, lambda url: cards.request(link_to(url), cards.Terms(fetch=False)))
+    answer = attempt(
+        form, lambda url: cards.request(link_to(url), cards.RequestOptions(fetch=False))
+    )
     if not (answer and answer.is_known):
         return page(request, form)
     found = card_report.of(answer, form.cleaned_data["url"])
@@ -70,7 +72,7 @@ def ask(request: HttpRequest) -> HttpResponseBase:
     return long_poll.respond_after(request, [answer.watch], WAIT_SECONDS, lambda _: back_to(form))
 
 
-def _answer(request: HttpRequest, url: str) -> cards.Answer:
+def _answer(request: HttpRequest, url: str) -> cards.PendingCard:
     link = link_to(url)
     if "refresh" not in request.POST:
         return cards.request(link)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from fetcher.links import Link
-from previews.shapes import CardData
+from previews.card_data import CardData
 
 
 class Alias(NamedTuple):

@@ -8,13 +8,15 @@ class PreviewsConfig(AppConfig):
         from backends.process import background
         from imaging import references, saving
         from moderation import change_feed
-        from previews import demand, entries, health, pictures
+        from previews import card_cache
+        from previews.pipeline import choose_image
+        from previews.upkeep import domain_health, early_refresh
 
-        background.register(demand.reporting)
-        change_feed.listen(entries.TOPIC, entries.forget)
+        background.register(early_refresh.reporting)
+        change_feed.listen(card_cache.TOPIC, card_cache.forget)
         change_feed.listen(
-            entries.TOPIC, references.forget_known_icons
+            card_cache.TOPIC, references.forget_known_icons
         )  # An erasure takes icons too.
-        saving.settled.connect(pictures.resume_cards)
-        background.register(health.flushing)
-        change_feed.listen(health.TOPIC, health.forget)
+        saving.settled.connect(choose_image.resume_cards)
+        background.register(domain_health.flushing)
+        change_feed.listen(domain_health.TOPIC, domain_health.forget)

@@ -19,13 +19,16 @@ from fetcher.match_keys import match_keys_of
 from imaging import attachment
 from moderation import blocklist, fetch_gate
 from moderation.accounts import quotas
-from previews import aliases, demand, entries, presenting, publishing, saving
-from previews.entries import Entry
+from previews import aliases, card_cache
+from previews.card_cache import CachedCard
+from previews.card_data import CardData, Raw, Status
 from previews.models import Card
-from previews.shapes import CardData, Raw, Status
+from previews.pipeline import publish, saving
+from previews.render import public_card
+from previews.upkeep import early_refresh
 
 
-class Terms(NamedTuple):
+class RequestOptions(NamedTuple):
     """The options of a request for a card."""
 
     limits: Sequence[Limit] = ()
@@ -34,27 +37,27 @@ class Terms(NamedTuple):
     priority: Priority = Priority.USER
 
 
-USUAL_TERMS = Terms()
+USUAL_TERMS = RequestOptions()
 TAKEDOWN_SECONDS = 2  # Longest time for a takedown to reach every process.
 ONLY_NEW = -1.0  # A `max_age` that no card meets, so a watch waits for the fetch to end.
 
 
 @dataclass
-class Answer:
+class PendingCard:
     """A card that may still be pending. Wait for `watch`, then read `card`."""
 
     link: Link
-    watch: Watch[Entry | None]
+    watch: Watch[CachedCard | None]
     adjust: Callable[[CardData], CardData] | None = None
 
     @property
     def card(self) -> CardData:
-        card = presenting.present(self.link, self.watch.latest)
+        card = public_card.present(self.link, self.watch.latest)
         return self.adjust(card) if self.adjust else card
 
     @property
     def raw(self) -> Raw:
-        return presenting.raw_of(self.link)
+        return public_card.raw_of(self.link)
 
     @property
     def is_known(self) -> bool:
@@ -63,37 +66,39 @@ class Answer:
         return (entry is not None and entry.is_busy) or self.card.status != Status.PENDING
 
 
-def request(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
+def request(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
     """Get the card, and fetch it if needed. Raises `RateLimited`. Not for use in a transaction."""
     link, adjust, is_settled = aliases.resolve(link)
     if is_settled:
-        return Answer(link, watch(link, None, None), adjust)
-    entry = entries.cached(link.key)
+        return PendingCard(link, watch(link, None, None), adjust)
+    entry = card_cache.cached(link.key)
     if entry and entry.suffices(time.time(), terms.max_age):
-        demand.note(link.key, entry)
+        early_refresh.note(link.key, entry)
     else:
         entry = consult_table(link, terms, entry)
-    return Answer(link, watch(link, entry, terms.max_age), adjust)
+    return PendingCard(link, watch(link, entry, terms.max_age), adjust)
 
 
-def refresh(link: Link, terms: Terms = USUAL_TERMS) -> Answer:
+def refresh(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
     """Fetch the page and its image again, or join a running fetch. Either is charged as a fetch."""
     link, adjust, is_settled = aliases.resolve(link)
     if is_settled:
-        return Answer(link, watch(link, None, None), adjust)
+        return PendingCard(link, watch(link, None, None), adjust)
     card = Card.find(link.key) or Card.new(link)
     quotas.charge(terms.limits, new_token())
     if card.lease or blocklist.find(card.spots):
-        entry: Entry | None = entries.entry_of(card)
+        entry: CachedCard | None = card_cache.entry_of(card)
     else:
         already_charged = terms._replace(limits=())
         entry = _lease_and_queue(
             card, link, already_charged, forced_at=timezone.now(), validators=None
         )
-    return Answer(link, watch(link, entry, ONLY_NEW), adjust)
+    return PendingCard(link, watch(link, entry, ONLY_NEW), adjust)
 
 
-def consult_table(link: Link, terms: Terms, outdated: Entry | None = None) -> Entry | None:
+def consult_table(
+    link: Link, terms: RequestOptions, outdated: CachedCard | None = None
+) -> CachedCard | None:
     """After a cache miss, read the card's row and start a fetch if it is missing or expired.
 
     `outdated` is the expired cached card, which is served if the database is down.
@@ -111,52 +116,54 @@ def consult_table(link: Link, terms: Terms, outdated: Entry | None = None) -> En
         raise
 
 
-def watch(link: Link, entry: Entry | None, max_age: float | None) -> Watch[Entry | None]:
+def watch(link: Link, entry: CachedCard | None, max_age: float | None) -> Watch[CachedCard | None]:
     """What to wait on until the card can be served, or its fetch has ended."""
 
-    def is_final(seen: Entry | None) -> bool:
+    def is_final(seen: CachedCard | None) -> bool:
         if seen is None or blocklist.find(seen.spots):
             return True
         if not seen.is_busy:
             # Pending with no fetch means a takedown stopped it. Wait for that to reach us.
             is_just_ended = time.time() - seen.version / 1e6 < TAKEDOWN_SECONDS
-            return not (seen.card.status == entries.PENDING and is_just_ended)
+            return not (seen.card.status == card_cache.PENDING and is_just_ended)
         return seen.suffices(time.time(), max_age)
 
     key = link.key
-    look = functools.partial(entries.stored, key)
-    return Watch(publishing.topic_of(key), entry, look, is_final, entries.decode)
+    look = functools.partial(card_cache.stored, key)
+    return Watch(publish.topic_of(key), entry, look, is_final, card_cache.decode)
 
 
 def refresh_wanted(most: int = 500) -> None:
     """Refresh popular cards shortly before they expire."""
-    for card in Card.objects.filter(key__in=demand.pop_wanted(most)):
-        if entries.entry_of(card).nears_expiry(time.time()) and not blocklist.find(card.spots):
-            _lease_and_queue(card, card.link, Terms(priority=Priority.BACKGROUND))
+    for card in Card.objects.filter(key__in=early_refresh.pop_wanted(most)):
+        if card_cache.entry_of(card).nears_expiry(time.time()) and not blocklist.find(card.spots):
+            _lease_and_queue(card, card.link, RequestOptions(priority=Priority.BACKGROUND))
 
 
-def _renewed_if_due(card: Card, link: Link, terms: Terms) -> Entry | None:
-    entry, now = entries.entry_of(card), time.time()
+def _renewed_if_due(card: Card, link: Link, terms: RequestOptions) -> CachedCard | None:
+    entry, now = card_cache.entry_of(card), time.time()
     if entry.is_fresh(now, terms.max_age) or card.lease or blocklist.find(entry.spots):
-        entries.remember(card.key, entry)
-        demand.note(card.key, entry)
+        card_cache.remember(card.key, entry)
+        early_refresh.note(card.key, entry)
         return entry
     if not terms.fetch:
-        return entry if now - entry.fetched_at < entries.LONGEST_SECONDS else None
+        return entry if now - entry.fetched_at < card_cache.LONGEST_SECONDS else None
     if not entry.can_stand_in(now):
         return _lease_and_queue(card, link, terms)
     if entry.is_young(now, terms.max_age):  # The stale card is served, so the refresh is free.
-        return _lease_and_queue(card, link, Terms(priority=Priority.BACKGROUND))
+        return _lease_and_queue(card, link, RequestOptions(priority=Priority.BACKGROUND))
     try:
         return _lease_and_queue(card, link, terms)
     except RateLimited:
         return entry
 
 
-def _lease_and_queue(card: Card, link: Link, terms: Terms, **fields: Any) -> Entry | None:
+def _lease_and_queue(
+    card: Card, link: Link, terms: RequestOptions, **fields: Any
+) -> CachedCard | None:
     """Lease the card and queue its fetch. A caller that loses the race is not charged."""
     had_picture = False
-    if not (card._state.adding or entries.entry_of(card).can_stand_in(time.time())):
+    if not (card._state.adding or card_cache.entry_of(card).can_stand_in(time.time())):
         had_picture = card.picture is not None
         fields |= saving.NOTHING_KNOWN | {"status": Status.PENDING, "fresh_until": None}
     token = new_token()
@@ -164,16 +171,16 @@ def _lease_and_queue(card: Card, link: Link, terms: Terms, **fields: Any) -> Ent
         quotas.charge(terms.limits, token)
     except RateLimited:
         # Another request for this link may have used up the limit. If so, join its fetch.
-        if (joined := entries.stored(card.key)) and joined.version != card.version:
+        if (joined := card_cache.stored(card.key)) and joined.version != card.version:
             return joined
         raise
     if not card.take_lease(token, address=link.address, **fields):
         quotas.refund(terms.limits, token)
-        return entries.stored(card.key)
+        return card_cache.stored(card.key)
     if had_picture:
         attachment.detach([card.key])
     if refusal := fetch_gate.send(card, card.fetch_request(terms.priority)):
         saving.finish(card, refusal)
-    entry = entries.entry_of(card)
-    entries.remember(card.key, entry)
+    entry = card_cache.entry_of(card)
+    card_cache.remember(card.key, entry)
     return entry

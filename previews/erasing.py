@@ -15,8 +15,9 @@ from imaging.models import Image, Naming, Purpose
 from moderation import audit
 from moderation.models import Change, Report, Takedown
 from moderation.targets import Target, matcher, mentioning
-from previews import entries, health, selection
+from previews import card_cache
 from previews.models import Card, Override
+from previews.upkeep import domain_health, search
 
 # Sent with `target`, in the transaction that records the erasure.
 erased = Signal()
@@ -42,7 +43,7 @@ def find(target: Target) -> Traces:
     """Find what erasing the target would remove."""
     traces = Traces(images={image.key for image in image_selection.images_within([target])})
     domains, candidates = {target.domain}, set()
-    for card in selection.within(target):
+    for card in search.within(target):
         traces.cards.add(card.key)
         domains |= {card.domain, card.final_domain} - {""}
         candidates |= _image_keys(card)
@@ -63,7 +64,7 @@ def erase(target: Target, actor: audit.Actor, note: str = "") -> Traces:
         with transaction.atomic():
             Card.objects.filter(key__in=keys).delete()
             Naming.objects.filter(namer__in=keys).delete()
-            Change.announce(entries.TOPIC, *keys)
+            Change.announce(card_cache.TOPIC, *keys)
     with transaction.atomic():
         _delete_the_rest(traces)
         erased.send(Card, target=target)
@@ -144,5 +145,5 @@ def _delete_the_rest(traces: Traces) -> None:
     for override in Override.objects.filter(pk__in=traces.overridden_images):
         override.image_url, override.picture, override.image_failure = "", None, ""
         override.save()
-    health.erase(traces.emptied_domains)
-    Change.announce(entries.TOPIC)  # Also clears each process's cache of known icons.
+    domain_health.erase(traces.emptied_domains)
+    Change.announce(card_cache.TOPIC)  # Also clears each process's cache of known icons.

@@ -14,7 +14,7 @@ from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
 from moderation.fetch_gate import FetchRequest
 from moderation.models.changes import Mirrored
-from previews.shapes import Picture, Status
+from previews.card_data import Picture, Status
 
 
 class Card(LeasedRow):

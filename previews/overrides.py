@@ -11,14 +11,14 @@ from fetcher.match_keys import match_key_of, match_keys_of
 from imaging import attachment
 from imaging.attachment import Referrer
 from moderation.change_feed import Mirror
-from previews import pictures
+from previews.card_data import CardData, Picture, Status
 from previews.models import Override
-from previews.shapes import CardData, Picture, Status
+from previews.pipeline import choose_image
 
 RULE = "override"
 
 
-class Correction(NamedTuple):
+class ActiveOverride(NamedTuple):
     """An override as each process keeps it in memory."""
 
     title: str
@@ -34,7 +34,7 @@ class Correction(NamedTuple):
             card.status, card.reason, card.retryable = Status.READY.value, None, False
 
 
-def find(spots: list[str]) -> Correction | None:
+def find(spots: list[str]) -> ActiveOverride | None:
     """The override for the first of these match keys that has one."""
     corrections = _mirror.get()
     return next(filter(None, map(corrections.get, spots)), None) if corrections else None
@@ -70,7 +70,7 @@ def adopt_image(override: Override) -> None:
     referrer = Referrer(_referrer_key(override), match_keys_of(override.url))
     result = attachment.request(override.image_url, referrer)
     if not result.is_pending:
-        override.picture = pictures.stored_picture(result, RULE)
+        override.picture = choose_image.stored_picture(result, RULE)
         override.image_failure = result.failure
         override.save(update_fields=["picture", "image_failure"])
 
@@ -86,9 +86,9 @@ def _referrer_key(override: Override) -> str:
     return digest(f"override {override.url}")
 
 
-def _load() -> dict[str, Correction]:
+def _load() -> dict[str, ActiveOverride]:
     return {
-        match_key_of(row.url): Correction(
+        match_key_of(row.url): ActiveOverride(
             row.title,
             row.description,
             msgspec.convert(row.picture, Picture) if row.picture else None,

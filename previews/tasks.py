@@ -3,7 +3,9 @@ from celery import shared_task
 from backends.process.task_base import SAVE_RETRIES, TrustedTask, drain
 from fetcher.jobs import dispatch, results
 from imaging import saving as image_saving
-from previews import cards, health, overrides, pictures, saving, sweeping
+from previews import cards, overrides
+from previews.pipeline import choose_image, saving
+from previews.upkeep import domain_health, sweep
 
 
 @shared_task(name="save_page", base=TrustedTask, max_retries=SAVE_RETRIES)
@@ -18,7 +20,7 @@ def heal() -> None:
     image_saving.heal()
     saving.heal()
     overrides.adopt_images()
-    pictures.retry_missing()
+    choose_image.retry_missing()
 
 
 @shared_task(name="refresh_wanted", base=TrustedTask)
@@ -28,9 +30,9 @@ def refresh_wanted() -> None:
 
 @shared_task(name="sweep_cards", base=TrustedTask)
 def sweep_cards() -> None:
-    drain(sweeping.sweep)
+    drain(sweep.sweep)
 
 
 @shared_task(name="sweep_health", base=TrustedTask)
 def sweep_health() -> None:
-    drain(health.sweep)
+    drain(domain_health.sweep)

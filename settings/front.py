@@ -15,7 +15,7 @@ from backends.waiting import waiters
 from backends.web import problems, wsgi_bridge
 from backends.web.fast_path import FastPath, Reply, Scope
 from fetcher import sandbox
-from previews import front as previews_front
+from previews.api import fast_path as previews_front
 from settings import health, metrics
 from shortlinks import front as shortlinks_front
 

@@ -13,7 +13,7 @@ from imaging import attachment, images
 from imaging.attachment import Referrer
 from imaging.models import Image
 from moderation.accounts import quotas
-from previews import pictures
+from previews.pipeline import choose_image
 from shortlinks import targets
 from shortlinks.models import ShortLink
 from shortlinks.redirect import routes
@@ -83,7 +83,7 @@ def _settle(link_id: int, image: Image) -> None:
         return
     result = attachment.attach(image, Referrer(_referrer_key(link.pk), [targets.spot(link.url)]))
     if result.is_attached:
-        link.card_picture = pictures.stored_picture(result, RULE)
+        link.card_picture = choose_image.stored_picture(result, RULE)
     else:
         link.card_image_failure = result.failure
     link.awaited_image = ""

@@ -8,10 +8,11 @@ from fetcher.extraction.page import Page
 from fetcher.failures import Failure
 from fetcher.links import Link, link_to
 from moderation import blocklist
-from previews import entries, presenting
+from previews import card_cache
 from previews.aliases import Alias
-from previews.overrides import Correction
-from previews.shapes import CardData, Status
+from previews.card_data import CardData, Status
+from previews.overrides import ActiveOverride
+from previews.render import public_card
 from shortlinks import hosts, spelling
 from shortlinks.own_cards import RULE
 from shortlinks.redirect import lookup
@@ -30,7 +31,7 @@ class ShortLinkAliases:
         domain, path = hosts.locate(url) or (hosts.MAIN, "")
         route = lookup.find_blocking(domain, spelling.without_plus(path) or path)
         if route is None or route.has_ended():
-            dead = entries.data_of_page(link.url, Page(), Status.PLAIN)
+            dead = card_cache.data_of_page(link.url, Page(), Status.PLAIN)
             return _settled(link, replace(dead, reason=Failure.HTTP_ERROR.value))
         query = url.search[1:].encode()
         if block := route.block(query):
@@ -47,9 +48,9 @@ def dressed(card: CardData, own: OwnCard | None) -> CardData:
     """Apply the owner's title, description and image to the target's card, in place."""
     if own is None or card.status == Status.REMOVED:
         return card
-    Correction(own.title, own.description, own.picture).apply_text(card, RULE)
+    ActiveOverride(own.title, own.description, own.picture).apply_text(card, RULE)
     if own.picture and not blocklist.find(own.picture.spots):
-        card.image, card.sources["image"] = presenting.public_image(own.picture), RULE
+        card.image, card.sources["image"] = public_card.public_image(own.picture), RULE
     return card
 
 

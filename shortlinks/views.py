@@ -15,8 +15,9 @@ from backends.web import long_poll
 from backends.web.fast_path import Reply
 from backends.web.methods import read_only
 from moderation import blocklist
-from previews import cards, presenting, snippet
-from previews.shapes import CardData, Status
+from previews import cards
+from previews.card_data import CardData, Status
+from previews.render import public_card, snippet
 from shortlinks import agents, hosts, previewing, spelling
 from shortlinks.clicks import buffer
 from shortlinks.redirect import lookup, replies
@@ -54,7 +55,9 @@ def _card_page(
     answer = _ask_for_card(route)
 
     def respond(request: HttpRequest) -> HttpResponse:
-        card = answer.card if answer else presenting.present(previewing.target_of(route, b""), None)
+        card = (
+            answer.card if answer else public_card.present(previewing.target_of(route, b""), None)
+        )
         if card.status == Status.REMOVED:  # The target redirects to a URL that is taken down.
             return _response(replies.refusal(REMOVED, _header(request, "Accept")))
         if not (is_inspected or route.card or card.sources.get("title", "url") != "url"):
@@ -68,9 +71,9 @@ def _card_page(
     return long_poll.respond_after(request, watches, WAIT_SECONDS, respond)
 
 
-def _ask_for_card(route: Route) -> cards.Answer | None:
+def _ask_for_card(route: Route) -> cards.PendingCard | None:
     """Request the target's card without the visitor's query, which could start endless fetches."""
-    terms = cards.Terms([Limit(f"visitors:{route.account_id}", FETCHES_PER_MINUTE)])
+    terms = cards.RequestOptions([Limit(f"visitors:{route.account_id}", FETCHES_PER_MINUTE)])
     if database.is_silent():
         return None
     try:

@@ -14,8 +14,10 @@ from fetcher import links
 from fetcher.match_keys import match_key_of
 from imaging.models import Image, Naming
 from moderation.models import Reach, Takedown
-from previews import cards, entries, saving, sweeping
+from previews import card_cache, cards
 from previews.models import Card
+from previews.pipeline import saving
+from previews.upkeep import sweep
 from shortlinks.hosts import MAIN
 from shortlinks.models import ShortLink
 from shortlinks.redirect import routes, table
@@ -63,12 +65,12 @@ def settle_cards():
 
 def cache_cards(count):
     """Puts the first seeded cards in the cache."""
-    model = entries.stored(links.digest(seeds.url_of(0)))
+    model = card_cache.stored(links.digest(seeds.url_of(0)))
     for url in map(seeds.url_of, range(count)):
         entry = copy.copy(model)
         entry.card.url = entry.card.final_url = url
         entry.spots = [match_key_of(url)]
-        entries.remember(links.digest(url), entry)
+        card_cache.remember(links.digest(url), entry)
 
 
 def copy_link(model_code, count):
@@ -101,9 +103,7 @@ def sign_in():
 
 def time_beat_batches(rounds, among):
     """Seconds to heal, renew and sweep one batch of cards from all over the table, each round."""
-    return [
-        _time_beat_batch(range(first, among, among // sweeping.BATCH)) for first in range(rounds)
-    ]
+    return [_time_beat_batch(range(first, among, among // sweep.BATCH)) for first in range(rounds)]
 
 
 def _seed_row(number):
@@ -119,10 +119,10 @@ def _time_beat_batch(numbers):
         started = time.perf_counter()
         saving.heal()
         cards.refresh_wanted()
-        swept = sweeping.sweep()
+        swept = sweep.sweep()
         seconds = time.perf_counter() - started
         transaction.set_rollback(True)
-    assert swept == sweeping.BATCH, f"Only {swept} cards were swept."
+    assert swept == sweep.BATCH, f"Only {swept} cards were swept."
     return seconds
 
 

@@ -16,9 +16,9 @@ from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
 from moderation.admin.takedowns import RESTORE, TAKE_DOWN, ask_to_take_down, restore_all
 from moderation.models import Reach
-from previews import selection
 from previews.admin import link_page, refreshing, wording
 from previews.models import Card
+from previews.upkeep import search
 
 REFRESH = "previews.change_card"
 
@@ -71,7 +71,7 @@ class CardAdmin(ReadOnlyAdmin[Card]):
         target = targets.guess(text)
         if target.reach == Reach.DOMAIN:
             return queryset.filter(domain=target.domain)
-        return queryset & selection.resembling(links.link_to(target.value))
+        return queryset & search.resembling(links.link_to(target.value))
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -90,7 +90,7 @@ class CardAdmin(ReadOnlyAdmin[Card]):
             link = links.parse_link(request.POST.get("url", ""), language)
         except ValueError as error:
             raise BadRequest(str(error)) from None
-        others = selection.of_link(link).exclude(key=link.key)[: refreshing.MAX_AT_ONCE]
+        others = search.of_link(link).exclude(key=link.key)[: refreshing.MAX_AT_ONCE]
         chosen = [link, *(card.link for card in others)]
         return refreshing.refresh(request, chosen, lambda: link_page.address_of(link))
 

@@ -11,8 +11,8 @@ from moderation import targets
 from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
 from moderation.models import DomainRule, Reach
-from previews.health import SLOW_SECONDS
 from previews.models import DomainHealth
+from previews.upkeep.domain_health import SLOW_SECONDS
 
 TROUBLES = {
     "slow": f"Slower than {SLOW_SECONDS} seconds",

@@ -18,10 +18,13 @@ from imaging.admin import copy_address
 from moderation import blocklist, reports, takedowns, targets
 from moderation.admin import helpers
 from moderation.models import AuditEntry, DomainRule
-from previews import aliases, entries, overrides, presenting, selection, snippet, text_links
+from previews import aliases, card_cache, overrides
 from previews.admin import wording
+from previews.card_data import CardData, Picture
+from previews.inputs import message_links
 from previews.models import Card, Override
-from previews.shapes import CardData, Picture
+from previews.render import public_card, snippet
+from previews.upkeep import search
 
 ROWS_SHOWN = 8
 
@@ -37,7 +40,7 @@ def link_in(text: str) -> Link:
     """The pasted link, or the first one in a pasted message. Raises `InvalidURL`."""
     text = targets.tidy(text)
     if len(text.split()) > 1 and not text.lower().startswith(("http://", "https://")):
-        text = next(iter(text_links.find(text, 1).inputs), text)
+        text = next(iter(message_links.find(text, 1).inputs), text)
     return links.parse_link(text)
 
 
@@ -56,7 +59,7 @@ def find(request: HttpRequest) -> HttpResponse:
     if link != typed:
         messages.info(request, "That is one of our short links. This is where it leads.")
     is_exact = "exact" in request.GET or blocklist.find(match_keys_of(link.url))
-    card = selection.of_link(link).first() if is_exact else selection.best_match(link)
+    card = search.of_link(link).first() if is_exact else search.best_match(link)
     if card is None:
         return show(request, link, None)
     if match_keys_of(card.url) != match_keys_of(
@@ -84,10 +87,10 @@ def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
         "trail": AuditEntry.objects.filter(fingerprint=target.fingerprint).order_by("-id")[
             :ROWS_SHOWN
         ],
-        "siblings": selection.resembling(link).exclude(key=link.key).only("url", "language"),
+        "siblings": search.resembling(link).exclude(key=link.key).only("url", "language"),
     }
     if card or in_force:
-        seen = presenting.present(link, entries.entry_of(card) if card else None)
+        seen = public_card.present(link, card_cache.entry_of(card) if card else None)
         context["drawn"] = snippet.render(seen, href="")
     if card:
         context |= _details(card, seen, is_removed=bool(in_force))
@@ -122,7 +125,7 @@ def _picture(card: Card) -> Picture | None:
 
 def _before_takedown(card: Card) -> CardData:
     """The card data as users saw it, with the image at its staff-only URL."""
-    data = replace(entries.entry_of(card).card, icon=None)
+    data = replace(card_cache.entry_of(card).card, icon=None)
     if correction := overrides.find(card.spots):
         correction.apply_text(data)
     if picture := _picture(card):

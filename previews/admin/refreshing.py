@@ -12,10 +12,10 @@ from backends.web import long_poll
 from fetcher.links import Link
 from moderation import audit, targets
 from moderation.models import Action
-from previews import bulk, cards
+from previews import bulk_fetch, cards
 from previews.admin import wording
+from previews.card_data import Status
 from previews.models import Card
-from previews.shapes import Status
 
 WAIT_SECONDS = 12
 MAX_AT_ONCE = 100
@@ -32,7 +32,7 @@ def refresh(request: HttpRequest, links: Sequence[Link], back: Callable[[], str]
         if len({link.url for link in links}) == 1:
             messages.add_message(request, *_outcome_message(*found[0], before))
         else:
-            _summarise(request, Counter(bulk.outcome_of(*each) for each in found))
+            _summarise(request, Counter(bulk_fetch.outcome_of(*each) for each in found))
         return redirect(back())
 
     watches = [answer.watch for answer in answers]
@@ -40,7 +40,7 @@ def refresh(request: HttpRequest, links: Sequence[Link], back: Callable[[], str]
 
 
 def _outcome_message(link: Link, card: Card | None, before: Card | None) -> tuple[int, str]:
-    if bulk.outcome_of(link, card) == bulk.TAKEN_DOWN:
+    if bulk_fetch.outcome_of(link, card) == bulk_fetch.TAKEN_DOWN:
         return messages.WARNING, "It is taken down, so nothing was fetched."
     if card is None or card.lease:
         return messages.WARNING, "The site is slow. The fetch goes on; reload in a moment."
@@ -68,9 +68,9 @@ def _visible_fields(card: Card) -> dict[str, object]:
 
 
 def _summarise(request: HttpRequest, outcomes: Counter[str]) -> None:
-    level = messages.SUCCESS if set(outcomes) == {bulk.READY} else messages.WARNING
+    level = messages.SUCCESS if set(outcomes) == {bulk_fetch.READY} else messages.WARNING
     parts = (
-        f"{count} {'still being fetched' if outcome == bulk.UNFINISHED else outcome}"
+        f"{count} {'still being fetched' if outcome == bulk_fetch.UNFINISHED else outcome}"
         for outcome, count in outcomes.most_common()
     )
     messages.add_message(request, level, f"Refreshed: {'; '.join(parts)}.")

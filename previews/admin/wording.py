@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from fetcher.failures import Failure
 from moderation import blocklist
+from previews.card_data import Status
 from previews.models import Card
-from previews.shapes import Status
 
 _TRY_A_RULE = "A domain rule with another User-Agent may help. If not, override the card."
 

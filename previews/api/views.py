@@ -13,17 +13,18 @@ from moderation import audit, targets
 from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.accounts.openapi import errors
 from moderation.models import Action, Scope
-from previews import cards, text_links
-from previews.api import answers, extras
-from previews.api.queries import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery
-from previews.cards import Answer, Terms
-from previews.shapes import Status
+from previews import cards
+from previews.api import includes, responses
+from previews.api.parameters import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery
+from previews.card_data import Status
+from previews.cards import PendingCard, RequestOptions
+from previews.inputs import message_links
 
 RETRY_SECONDS = 1
 RETRY_HEADER = {"Retry-After": str(RETRY_SECONDS)}
 CARD_RESPONSES = {
-    200: OpenApiResponse(answers.CardSerializer, "The card, also of a link that cannot be read."),
-    202: OpenApiResponse(answers.CardSerializer, "What is known so far. Ask again in a second."),
+    200: OpenApiResponse(responses.CardSerializer, "The card, also of a link that cannot be read."),
+    202: OpenApiResponse(responses.CardSerializer, "What is known so far. Ask again in a second."),
     **errors(404, 429),
 }
 
@@ -33,16 +34,16 @@ class CardView(KeyedView):
 
     scope = Scope.PREVIEW
 
-    def terms(self, *, fetch: bool = True) -> Terms:
-        return Terms(self.fetch_limits, self.caller.max_card_age, fetch)
+    def terms(self, *, fetch: bool = True) -> RequestOptions:
+        return RequestOptions(self.fetch_limits, self.caller.max_card_age, fetch)
 
-    def ask(self, link: links.Link, *, fetch: bool = True) -> Answer:
+    def ask(self, link: links.Link, *, fetch: bool = True) -> PendingCard:
         answer = cards.request(link, self.terms(fetch=fetch))
         if not (fetch or answer.is_known):
             raise Problem(404, "There is no card for this link, and fetch is false.")
         return answer
 
-    def refresh(self, link: links.Link) -> Answer:
+    def refresh(self, link: links.Link) -> PendingCard:
         terms = self.terms()
         if Scope.MODERATE not in self.caller.scopes:
             terms = terms._replace(limits=[*terms.limits, Limit(f"refresh:{link.key}", 1)])
@@ -52,13 +53,13 @@ class CardView(KeyedView):
         return answer
 
     def respond_with(
-        self, answer: Answer, query: dict[str, Any], *, must_be_new: bool = False
+        self, answer: PendingCard, query: dict[str, Any], *, must_be_new: bool = False
     ) -> HttpResponseBase:
         """Wait for the card as long as the query allows. Responds 202 if it is still pending."""
 
         def respond() -> Response:
             card = answer.card
-            body = extras.added_to(card, answer, query["url"], query)
+            body = includes.added_to(card, answer, query["url"], query)
             if card.status == Status.PENDING or (must_be_new and not answer.watch.is_done):
                 return Response(body, 202, headers=RETRY_HEADER)
             return Response(body)
@@ -71,9 +72,9 @@ class PreviewView(CardView):
         operation_id="preview",
         summary="Get a link's card",
         tags=["cards"],
-        parameters=[PreviewQuery, answers.END_USER],
+        parameters=[PreviewQuery, responses.END_USER],
         responses=CARD_RESPONSES,
-        examples=answers.CARD_EXAMPLES,
+        examples=responses.CARD_EXAMPLES,
     )
     def get(self, request: Request) -> HttpResponseBase:
         """The card of a link, fetched if it is new."""
@@ -87,10 +88,10 @@ class RefreshView(CardView):
         operation_id="refresh",
         summary="Refresh a card",
         tags=["cards"],
-        parameters=[answers.END_USER],
+        parameters=[responses.END_USER],
         request=RefreshQuery,
         responses=CARD_RESPONSES,
-        examples=[answers.REFRESH_EXAMPLE, *answers.CARD_EXAMPLES],
+        examples=[responses.REFRESH_EXAMPLE, *responses.CARD_EXAMPLES],
     )
     def post(self, request: Request) -> HttpResponseBase:
         """Fetch a link anew. Once a minute for each link, unless the key may moderate."""
@@ -100,7 +101,7 @@ class RefreshView(CardView):
 
 
 class _Requested(NamedTuple):
-    answer: Answer
+    answer: PendingCard
     address: str
 
 
@@ -109,16 +110,16 @@ class BatchView(CardView):
         operation_id="previews",
         summary="Get several cards",
         tags=["cards"],
-        parameters=[answers.END_USER],
+        parameters=[responses.END_USER],
         request=BatchQuery,
-        responses=answers.ResultsSerializer,
-        examples=answers.BATCH_EXAMPLES,
+        responses=responses.ResultsSerializer,
+        examples=responses.BATCH_EXAMPLES,
     )
     def post(self, request: Request) -> HttpResponseBase:
         """The cards of up to 20 links, given as a list or found in a message."""
         query = validated(BatchQuery(data=request.data))
         if "text" in query:
-            inputs, skipped = text_links.find(query["text"], MAX_BATCH)
+            inputs, skipped = message_links.find(query["text"], MAX_BATCH)
         else:
             inputs, skipped = query["urls"][:MAX_BATCH], len(query["urls"][MAX_BATCH:])
         outcomes = [(given, self._outcome(given, query)) for given in inputs]
@@ -148,7 +149,7 @@ class BatchView(CardView):
 def _result(given: object, outcome: _Requested | Problem, query: dict[str, Any]) -> dict[str, Any]:
     if isinstance(outcome, _Requested):
         answer, address = outcome
-        return {"input": given, "card": extras.added_to(answer.card, answer, address, query)}
+        return {"input": given, "card": includes.added_to(answer.card, answer, address, query)}
     error = outcome.as_dict()
     if seconds := outcome.headers.get("Retry-After"):
         error["retry_after"] = int(seconds)

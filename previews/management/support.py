@@ -16,7 +16,7 @@ from fetcher.urls import InvalidURL
 from moderation import targets
 from moderation.models import Reach
 from moderation.targets import Target
-from previews import bulk
+from previews import bulk_fetch
 
 
 class TargetCommand(ServiceCommand):
@@ -53,11 +53,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def fetch_all(links: Collection[Link], start: bulk.Start, out: OutputWrapper) -> None:
+def fetch_all(links: Collection[Link], start: bulk_fetch.Start, out: OutputWrapper) -> None:
     """Fetch the links with a progress bar, updated rarely in a log, and print a summary."""
     pause = 0.1 if sys.stderr.isatty() else 10
     progress = tqdm(
-        bulk.run(links, start),
+        bulk_fetch.run(links, start),
         total=len(links),
         unit=" links",
         mininterval=pause,
@@ -66,7 +66,7 @@ def fetch_all(links: Collection[Link], start: bulk.Start, out: OutputWrapper) ->
     outcomes = Counter(progress)
     for outcome, count in sorted(outcomes.items(), key=lambda item: (-item[1], item[0])):
         out.write(f"{count:>7,} {outcome}")
-    if unfinished := outcomes[bulk.UNFINISHED]:
+    if unfinished := outcomes[bulk_fetch.UNFINISHED]:
         raise CommandError(
             f"Gave up waiting for {counted(unfinished, 'link')}. Run it again later."
         )

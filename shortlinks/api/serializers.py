@@ -7,8 +7,8 @@ import msgspec
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
-from previews import presenting
-from previews.shapes import Picture
+from previews.card_data import Picture
+from previews.render import public_card
 from shortlinks.api import examples
 from shortlinks.clicks import stats
 from shortlinks.models import ShortLink
@@ -160,6 +160,6 @@ def _card(link: ShortLink) -> dict[str, str | None] | None:
         "title": link.card_title or None,
         "description": link.card_description or None,
         "image_url": link.card_image_url or None,
-        "image": presenting.public_image(picture).url if picture else None,
+        "image": public_card.public_image(picture).url if picture else None,
         "image_failure": link.card_image_failure or None,
     }

@@ -11,7 +11,7 @@ from backends.cache import Put, next_version
 from moderation import blocklist
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Change, Reach
-from previews.shapes import Picture
+from previews.card_data import Picture
 from shortlinks import hosts, targets
 from shortlinks.hosts import Name
 from shortlinks.models import ShortLink

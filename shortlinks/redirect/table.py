@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.db import connections
 
-from previews.shapes import Picture
+from previews.card_data import Picture
 from shortlinks import targets
 from shortlinks.hosts import Name
 from shortlinks.redirect.routes import OwnCard, Route

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from previews import text_files
+from previews.inputs import text_files
 from shortlinks.transfer import cells, columns
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from backends import current
 from backends.outages import Unavailable
 from imaging import saving, storage, sweep
 from imaging.models import Image
-from previews import sweeping as card_sweeping
+from previews.upkeep import sweep as card_sweeping
 from tests.support.asking import age_cards, card_of, refresh, settle
 from tests.support.sites import eventually, image, page
 

@@ -6,8 +6,10 @@ import pytest
 from backends import current
 from fetcher.jobs import dispatch
 from moderation.models import DomainRule
-from previews import cards, demand, saving, sweeping
+from previews import cards
 from previews.models import Card
+from previews.pipeline import saving
+from previews.upkeep import early_refresh, sweep
 from tests.support.asking import age_cards, card_of, preview, refresh, settle
 from tests.support.sites import eventually, image, page
 
@@ -89,7 +91,7 @@ def test_only_cards_in_demand_are_renewed_before_they_expire(api, site):
     age_cards(hours=23)
     for path in ["/idle"] + ["/wanted"] * 3:
         card_of(api, site.url(path))
-    demand.report()
+    early_refresh.report()
     cards.refresh_wanted()
     settle()
     assert (site.hits("/wanted"), site.hits("/idle")) == (2, 1)
@@ -101,7 +103,7 @@ def test_unused_cards_are_swept_in_batches(api, site):
         card_of(api, site.url(f"/{number}"))
     age_cards(days=8)
     card_of(api, site.url("/in-use"))
-    assert [sweeping.sweep(batch=2) for _ in range(3)] == [2, 1, 0]
+    assert [sweep.sweep(batch=2) for _ in range(3)] == [2, 1, 0]
     assert Card.objects.get().url == site.url("/in-use")
 
 

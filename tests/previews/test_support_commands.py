@@ -9,8 +9,9 @@ from backends.process import background, embedded
 from imaging.models import Image
 from moderation import targets
 from moderation.models import AuditEntry, Takedown
-from previews import bulk, erasing, health
+from previews import bulk_fetch, erasing
 from previews.models import Card
+from previews.upkeep import domain_health
 from tests.support.asking import age_cards, card_of, preview, settle
 from tests.support.sites import image, page, redirect
 from tests.support.staff import command
@@ -79,8 +80,8 @@ def test_warm_stays_within_a_small_queue_and_sums_up(api, site, settings, tmp_pa
 
 
 def test_warm_gives_up_on_a_site_that_stands_still(api, site, tmp_path, monkeypatch):
-    monkeypatch.setattr(bulk, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(bulk, "WINDOW_OF_A_DOMAIN", 1)
+    monkeypatch.setattr(bulk_fetch, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(bulk_fetch, "WINDOW_OF_A_DOMAIN", 1)
     site.routes["*"] = page() | {"delay": 0.5}
     (file := tmp_path / "links.txt").write_text("\n".join(site.url(f"/{n}") for n in range(3)))
     with pytest.raises(CommandError, match="Gave up waiting for 3 links"):
@@ -114,7 +115,7 @@ def person(api, staff, make_site):
     api.post("/api/v1/reports", {"url": url, "reason": "About Odile"})
     staff.post("/admin/previews/override/add/", {"url": url, "description": "Odile's page"})
     command("takedown", url, "--note", "Odile asked"), command("restore", url)
-    health.flush()
+    domain_health.flush()
     return site
 
 
@@ -150,7 +151,7 @@ def test_erasing_a_site_leaves_no_mention_of_it_and_tells_other_apps(api, person
 
     erasing.erased.connect(listen)
     command("erase", "--domain", person.address)
-    health.flush()
+    domain_health.flush()
     assert f"{person.address}:" not in everything_stored()
     assert f"'{person.address}'" not in everything_stored()
     assert told == [targets.parse("domain", person.address)]

@@ -8,9 +8,10 @@ from backends import current
 from fetcher.links import parse_link
 from imaging import sweep as image_sweeping
 from moderation.models import Takedown
-from previews import cards, sweeping
-from previews.entries import entry_of
+from previews import cards
+from previews.card_cache import entry_of
 from previews.models import Card
+from previews.upkeep import sweep
 from tests.support.asking import age_cards, card_of, preview, refresh, settle
 from tests.support.sites import eventually, image, page, redirect
 
@@ -91,7 +92,7 @@ def test_it_reaches_the_image_of_a_card_that_was_swept(api, site):
     site.routes |= {"/": page(image="/a"), "/a": image()}
     address = card_of(api, site.url())["image"]["url"]
     age_cards(days=8)
-    assert (sweeping.sweep(), image_sweeping.sweep()) == (1, 0)
+    assert (sweep.sweep(), image_sweeping.sweep()) == (1, 0)
     take_down(site.url())
     assert api.get(address).status_code == 410
     assert card_of(api, site.url())["status"] == "removed"

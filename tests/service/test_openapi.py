@@ -4,7 +4,7 @@ from django.test import Client
 from jsonschema import Draft202012Validator
 from msgspec import inspect
 
-from previews.shapes import CardData
+from previews.card_data import CardData
 from tests.service import fuzz_api
 
 JSON_TYPES = {

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from django.core.management import BaseCommand, CommandError
 
-from previews import saved_pages
+from previews.inputs import saved_pages
 
 
 class Job(msgspec.Struct):

@@ -10,7 +10,8 @@ from backends.process.command_base import ServiceCommand
 from backends.web.problems import Problem
 from fetcher import links
 from fetcher.urls import InvalidURL
-from previews import cards, terminal
+from previews import cards
+from previews.render import terminal
 
 WAIT_SECONDS = 60  # Long enough for a dead process's fetch to be requeued.
 
@@ -41,7 +42,7 @@ class Command(ServiceCommand):
         if errors:
             raise CommandError("\n".join(errors), returncode=2)
 
-    def _print(self, answer: cards.Answer, *, as_json: bool) -> None:
+    def _print(self, answer: cards.PendingCard, *, as_json: bool) -> None:
         if as_json:
             self.stdout.write(msgspec.json.encode(answer.card).decode())
         else:

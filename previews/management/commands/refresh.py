@@ -6,8 +6,9 @@ from fetcher.match_keys import match_keys_of
 from moderation import audit, targets
 from moderation.models import Action, Reach
 from moderation.targets import Target
-from previews import cards, selection
+from previews import cards
 from previews.management.support import TargetCommand, counted, fetch_all
+from previews.upkeep import search
 
 
 class Command(TargetCommand):
@@ -27,7 +28,7 @@ class Command(TargetCommand):
 
 def _links(target: Target, typed: str) -> list[Link]:
     if target.reach != Reach.URL:
-        return [card.link for card in selection.within(target)]
+        return [card.link for card in search.within(target)]
     link = links.parse_link(targets.tidy(typed))
-    stored = (card for card in selection.resembling(link) if target.covers(match_keys_of(card.url)))
+    stored = (card for card in search.resembling(link) if target.covers(match_keys_of(card.url)))
     return [card.link for card in stored] or [link]

@@ -5,8 +5,8 @@ from backends.process.command_base import ServiceCommand
 from imaging import sweep as image_sweeping
 from moderation import audit
 from moderation.models import Action
-from previews import sweeping
 from previews.management.support import add_dry_run, counted
+from previews.upkeep import sweep
 
 
 class Command(ServiceCommand):
@@ -17,10 +17,10 @@ class Command(ServiceCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["dry_run"]:
-            what = _amounts(sweeping.unused().count(), image_sweeping.due().count())
+            what = _amounts(sweep.unused().count(), image_sweeping.due().count())
             self.stdout.write(f"Would sweep {what}.")
             return
-        what = _amounts(sum(iter(sweeping.sweep, 0)), sum(iter(image_sweeping.sweep, 0)))
+        what = _amounts(sum(iter(sweep.sweep, 0)), sum(iter(image_sweeping.sweep, 0)))
         audit.record(audit.shell_user(), Action.SWEEP, what)
         self.stdout.write(f"Swept {what}.")
 

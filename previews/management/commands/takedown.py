@@ -6,8 +6,8 @@ from django.core.management import CommandError
 from moderation import audit, takedowns
 from moderation.models import Category
 from moderation.targets import Target
-from previews import selection
 from previews.management.support import TargetCommand, counted
+from previews.upkeep import search
 
 
 class Command(TargetCommand):
@@ -26,7 +26,7 @@ class Command(TargetCommand):
         except takedowns.InvalidNote as error:
             raise CommandError(str(error), returncode=2) from None
         if options["dry_run"]:
-            stored = counted(sum(1 for _ in selection.within(target)), "stored card")
+            stored = counted(sum(1 for _ in search.within(target)), "stored card")
             self.stdout.write(f"Would take down {target}, which covers {stored}.")
             return
         done = "Already taken down:" if takedowns.in_force(target).exists() else "Took down"

@@ -9,7 +9,8 @@ from backends.process.command_base import ServiceCommand
 from fetcher import links
 from moderation import audit
 from moderation.models import Action
-from previews import cards, link_lists, text_files
+from previews import cards
+from previews.inputs import link_files, text_files
 from previews.management.support import add_dry_run, counted, fetch_all
 
 MAX_COMPLAINTS = 100
@@ -43,10 +44,10 @@ class Command(ServiceCommand):
         fetch_all(found.links.values(), cards.request, self.stdout)
 
 
-def _read(name: str, language: str) -> link_lists.LinkList:
+def _read(name: str, language: str) -> link_files.LinkList:
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            return link_lists.read(file.read(link_lists.MAX_BYTES + 1), name, language)
-    except (OSError, link_lists.Unreadable) as error:
+            return link_files.read(file.read(link_files.MAX_BYTES + 1), name, language)
+    except (OSError, link_files.Unreadable) as error:
         cause = getattr(error, "strerror", None) or error
         raise CommandError(f"Cannot read {name}: {cause}", returncode=2) from None

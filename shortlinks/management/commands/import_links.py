@@ -9,7 +9,7 @@ from tqdm import tqdm
 from backends.batches import batched
 from backends.process import tuning
 from backends.process.command_base import ServiceCommand
-from previews import text_files
+from previews.inputs import text_files
 from shortlinks.transfer import dates, importing
 from shortlinks.transfer.entries import Layout
 from shortlinks.transfer.sheets import Sheet, Unreadable

@@ -1,0 +1,75 @@
+"""The request parameters of the preview routes."""
+
+import math
+from typing import Any, get_args
+
+from rest_framework import serializers
+
+from fetcher import links
+from moderation.api.fields import AddressField
+from previews.render import snippet
+
+DEFAULT_WAIT = 3.0
+MAX_WAIT = 15
+MAX_BATCH = 20
+EXTRAS = ("raw", "html")
+
+
+class WaitField(serializers.FloatField):
+    def __init__(self, default: float) -> None:
+        meaning = "Seconds to wait for a new card."
+        super().__init__(min_value=0, max_value=MAX_WAIT, default=default, help_text=meaning)
+
+    def to_internal_value(self, data: Any) -> float:
+        if math.isnan(seconds := super().to_internal_value(data)):
+            self.fail("invalid")
+        return seconds
+
+
+class CardOptions(serializers.Serializer[Any]):
+    wait = WaitField(default=DEFAULT_WAIT)
+    lang = serializers.CharField(
+        default="", allow_blank=True, help_text="Sent as Accept-Language; cached per language."
+    )
+    include = serializers.CharField(
+        default="", allow_blank=True, help_text=f"Comma-separated: {', '.join(EXTRAS)}."
+    )
+    size = serializers.ChoiceField(
+        get_args(snippet.Size), default="large", help_text="For include=html."
+    )
+    theme = serializers.ChoiceField(
+        get_args(snippet.Theme), default="light", help_text="For include=html."
+    )
+
+    def validate_lang(self, tag: str) -> str:
+        try:
+            return links.primary_language(tag)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+    def validate_include(self, names: str) -> set[str]:
+        wanted = set(names.lower().replace(",", " ").split())
+        if not wanted <= set(EXTRAS):
+            raise serializers.ValidationError(f"Choose from: {', '.join(EXTRAS)}.")
+        return wanted
+
+
+class RefreshQuery(CardOptions):
+    url = AddressField()
+
+
+class PreviewQuery(RefreshQuery):
+    fetch = serializers.BooleanField(default=True, help_text="If false, nothing is fetched.")
+
+
+class BatchQuery(CardOptions):
+    urls = serializers.ListField(required=False, help_text=f"The first {MAX_BATCH} are answered.")
+    text = serializers.CharField(
+        required=False, allow_blank=True, help_text="A message, whose links are found."
+    )
+    fetch = serializers.BooleanField(default=True, help_text="If false, nothing is fetched.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("urls" in attrs) == ("text" in attrs):
+            raise serializers.ValidationError("Give either urls or text.")
+        return attrs

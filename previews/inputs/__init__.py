@@ -1,0 +1,1 @@
+"""Reads links and pages out of messages and files."""

@@ -1,0 +1,1 @@
+"""The trusted steps that turn a fetch's result into a stored card."""

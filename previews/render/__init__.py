@@ -1,0 +1,1 @@
+"""A card as clients get it: as data, as HTML and in a terminal."""

@@ -1,0 +1,1 @@
+"""Keeps the card table fresh and small: early refresh, search, sweeping and health."""
