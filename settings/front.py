@@ -17,7 +17,7 @@ from backends.web.fast_path import FastPath, Reply, Scope
 from fetcher import sandbox
 from previews.api import fast_path as previews_front
 from settings import health, metrics
-from shortlinks import front as shortlinks_front
+from shortlinks.redirect import fast_path as shortlinks_front
 
 logger = logging.getLogger(__name__)
 

@@ -11,15 +11,16 @@ class ShortlinksConfig(AppConfig):
         from moderation import change_feed
         from previews import aliases
         from previews.erasing import counting, erased
-        from shortlinks import erasing, own_cards, previewing
+        from shortlinks import erasing
+        from shortlinks.cards import alias, owner_image
         from shortlinks.clicks import buffer
-        from shortlinks.redirect import lookup, replica, routes
+        from shortlinks.redirect import cached_link, lookup, replica
 
         background.register(buffer.flushing)
         background.register(replica.watching)
-        change_feed.listen(routes.TOPIC, lookup.note_changes)
-        change_feed.listen(routes.ADDED_TOPIC, routes.doubt_unknown_codes)
-        aliases.register(previewing.ShortLinkAliases())
+        change_feed.listen(cached_link.TOPIC, lookup.note_changes)
+        change_feed.listen(cached_link.ADDED_TOPIC, cached_link.doubt_unknown_codes)
+        aliases.register(alias.ShortLinkAliases())
         counting.connect(erasing.count)
         erased.connect(erasing.erase)
-        saving.settled.connect(own_cards.adopt_settled_image)
+        saving.settled.connect(owner_image.adopt_settled_image)

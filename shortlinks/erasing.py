@@ -8,7 +8,7 @@ from backends.batches import batched
 from fetcher.match_keys import match_keys_of
 from moderation.models import Reach
 from moderation.targets import Target, matcher, mentioning
-from shortlinks import hosts, links, targets
+from shortlinks import destinations, hosts, links
 from shortlinks.models import ShortLink
 
 
@@ -30,4 +30,4 @@ def _ids_to_delete(target: Target) -> list[int]:
         return list(ShortLink.objects.live().named([name]).values_list("pk", flat=True))
     covered = matcher([target])
     rows = ShortLink.objects.filter(mentioning([target], "url")).values_list("pk", "url")
-    return [pk for pk, url in rows.iterator() if covered.find([targets.spot(url)])]
+    return [pk for pk, url in rows.iterator() if covered.find([destinations.spot(url)])]

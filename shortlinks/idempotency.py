@@ -10,21 +10,21 @@ from django.utils import timezone
 from backends.web.problems import Problem
 from fetcher.links import digest
 from moderation.models import Account
-from shortlinks.drafting import Wishes
-from shortlinks.links import Order
+from shortlinks.links import LinkBatch
 from shortlinks.models import Receipt, ShortLink
+from shortlinks.validation import LinkInput
 
 RETENTION = timedelta(days=1)
 
 
-def create_once(account: Account, wanted: Sequence[Wishes], key: str) -> list[ShortLink]:
+def create_once(account: Account, wanted: Sequence[LinkInput], key: str) -> list[ShortLink]:
     if not key:
-        return Order(account, wanted).save()
+        return LinkBatch(account, wanted).save()
     key = digest(f"{account.pk} {key}")
     request = digest(msgspec.json.encode(wanted, order="sorted").decode())
     if receipt := Receipt.objects.filter(key=key).first():
         return _links_of(receipt, request)
-    order = Order(account, wanted)
+    order = LinkBatch(account, wanted)
     with transaction.atomic():
         # A concurrent request with this key locks the row, so we wait and return its links.
         receipt, is_first = Receipt.objects.get_or_create(key=key, defaults={"request": request})

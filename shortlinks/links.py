@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from backends.web.problems import Problem
 from moderation.models import Account
-from shortlinks import codes, drafting, own_cards
-from shortlinks.drafting import Wishes
+from shortlinks import codes, validation
+from shortlinks.cards import owner_image
+from shortlinks.errors import InvalidLink
 from shortlinks.models import ShortLink, Tally, Total
-from shortlinks.redirect import routes
-from shortlinks.refusals import Refused
+from shortlinks.redirect import cached_link
+from shortlinks.validation import LinkInput
 
 MAX_TRIES = 100  # A try fails on a code that is taken, and the next one uses a new code.
 EMPTIED = (
@@ -23,18 +24,18 @@ EMPTIED = (
 ).split()
 
 
-def create(account: Account, **wishes: Unpack[Wishes]) -> ShortLink:
-    """`create(account, url=…)`. Raises `Refused`, whose text names the cause."""
-    return Order(account, [wishes]).save()[0]
+def create(account: Account, **wishes: Unpack[LinkInput]) -> ShortLink:
+    """`create(account, url=…)`. Raises `InvalidLink`, whose text names the cause."""
+    return LinkBatch(account, [wishes]).save()[0]
 
 
-class Order:
+class LinkBatch:
     """A batch of links that are created together or not at all.
 
     Validation and code generation happen first, so that they need no transaction.
     """
 
-    def __init__(self, account: Account, wanted: Sequence[Wishes]) -> None:
+    def __init__(self, account: Account, wanted: Sequence[LinkInput]) -> None:
         self._size = len(wanted)
         self._links = [self._draft(account, wishes, place) for place, wishes in enumerate(wanted)]
         self._generated = [link for link in self._links if not link.code]
@@ -58,8 +59,8 @@ class Order:
         with transaction.atomic():
             ShortLink.objects.bulk_create([*self._custom, *self._generated])
             # Nobody can have asked for a generated code, so there is no cached miss for it.
-            routes.announce(self._custom)
-            own_cards.adopt_on_commit(self._links)
+            cached_link.announce(self._custom)
+            owner_image.adopt_on_commit(self._links)
 
     def _avoid_taken_codes(self) -> bool:
         """Replace generated codes that are taken, and say if any were. A custom one raises."""
@@ -80,29 +81,29 @@ class Order:
             if link.name == following.name:
                 raise _code_taken(f"The code {link.code} is asked for twice.")
 
-    def _draft(self, account: Account, wishes: Wishes, place: int) -> ShortLink:
+    def _draft(self, account: Account, wishes: LinkInput, place: int) -> ShortLink:
         try:
-            return drafting.draft(account, {"url": "", **wishes})
-        except Refused as refusal:
+            return validation.draft(account, {"url": "", **wishes})
+        except InvalidLink as refusal:
             if self._size > 1:
                 refusal.detail = f"{place}.{refusal.culprit}: {refusal.detail}"
             raise
 
 
-def edit(link_id: int, wishes: Wishes) -> None:
+def edit(link_id: int, wishes: LinkInput) -> None:
     with transaction.atomic():
         link = ShortLink.objects.live().select_for_update().filter(pk=link_id).first()
         if link is None:
             raise Problem(404, "The link has been deleted.")
         image_before = link.card_image_url
-        drafting.amend(link, wishes)
+        validation.amend(link, wishes)
         if link.card_image_url != image_before:
-            own_cards.release_images([link.pk])
+            owner_image.release_images([link.pk])
         link.revision += 1
         link.active_at, link.idle_since = timezone.now(), None
         link.save()
-        routes.announce([link])
-        own_cards.adopt_on_commit([link])
+        cached_link.announce([link])
+        owner_image.adopt_on_commit([link])
 
 
 def delete(links: QuerySet[ShortLink]) -> int:
@@ -112,9 +113,9 @@ def delete(links: QuerySet[ShortLink]) -> int:
         live = ShortLink.objects.live().filter(pk__in=links.values("pk")).order_by("pk")
         ids = list(live.select_for_update().values_list("pk", flat=True))
         rows = ShortLink.objects.filter(pk__in=ids)
-        own_cards.release_images(rows.exclude(card_image_url="").values_list("pk", flat=True))
+        owner_image.release_images(rows.exclude(card_image_url="").values_list("pk", flat=True))
         rows.update(**emptied, deleted_at=timezone.now(), revision=F("revision") + 1)
-        routes.announce(rows.only("domain", "code", "revision"))
+        cached_link.announce(rows.only("domain", "code", "revision"))
         for counts in (Total, Tally):
             counts.objects.filter(link__in=ids).delete()
     return len(ids)
@@ -125,5 +126,5 @@ def _assign_codes(links: list[ShortLink]) -> None:
         link.code = code
 
 
-def _code_taken(detail: str) -> Refused:
-    return Refused("code", detail, "code_taken", 409)
+def _code_taken(detail: str) -> InvalidLink:
+    return InvalidLink("code", detail, "code_taken", 409)

@@ -1,7 +1,8 @@
 from celery import shared_task
 
 from backends.process.task_base import TrustedTask, drain
-from shortlinks import expiry, idempotency, own_cards
+from shortlinks import expiry, idempotency
+from shortlinks.cards import owner_image
 from shortlinks.clicks import ledger
 
 
@@ -15,4 +16,4 @@ def sweep_links() -> None:
 
 @shared_task(name="adopt_link_images", base=TrustedTask)
 def adopt_link_images() -> None:
-    own_cards.adopt_waiting()
+    owner_image.adopt_waiting()

@@ -18,11 +18,13 @@ from moderation import blocklist
 from previews import cards
 from previews.card_data import CardData, Status
 from previews.render import public_card, snippet
-from shortlinks import agents, hosts, previewing, spelling
-from shortlinks.clicks import buffer
+from shortlinks import hosts
+from shortlinks.cards import alias
+from shortlinks.clicks import buffer, user_agents
+from shortlinks.codes import syntax
 from shortlinks.redirect import lookup, replies
+from shortlinks.redirect.cached_link import CachedLink
 from shortlinks.redirect.decide import REMOVED, DeadEnd, Redirect, Visit, decide
-from shortlinks.redirect.routes import Route
 
 WAIT_SECONDS = 3
 # Fetches that visitors may start, per owner. They must not use up the owner's own limit.
@@ -32,11 +34,11 @@ FETCHES_PER_MINUTE = 600
 @read_only
 def visit(request: HttpRequest, path: str) -> HttpResponseBase:
     domain = hosts.domain_serving(request.headers.get("Host", ""))
-    inspected = spelling.without_plus(path)
+    inspected = syntax.without_plus(path)
     route = lookup.find_blocking(domain, inspected or path)
     if route is None:
         return _response(replies.unknown(domain, path, _header(request, "Accept")))
-    agent = agents.classify(_header(request, "User-Agent"))
+    agent = user_agents.classify(_header(request, "User-Agent"))
     facts = Visit(request.method or "", _query(request), agent, bool(inspected), time.time())
     decision = decide(route, facts, blocklist.current())
     if isinstance(decision, DeadEnd):
@@ -50,40 +52,38 @@ def visit(request: HttpRequest, path: str) -> HttpResponseBase:
 
 
 def _card_page(
-    request: HttpRequest, route: Route, location: str, *, is_inspected: bool
+    request: HttpRequest, route: CachedLink, location: str, *, is_inspected: bool
 ) -> HttpResponseBase:
     answer = _ask_for_card(route)
 
     def respond(request: HttpRequest) -> HttpResponse:
-        card = (
-            answer.card if answer else public_card.present(previewing.target_of(route, b""), None)
-        )
+        card = answer.card if answer else public_card.present(alias.target_of(route, b""), None)
         if card.status == Status.REMOVED:  # The target redirects to a URL that is taken down.
             return _response(replies.refusal(REMOVED, _header(request, "Accept")))
         if not (is_inspected or route.card or card.sources.get("title", "url") != "url"):
             # We have nothing to show, and the crawler may have better luck at the target.
             return _response(replies.redirect(location))
         template = "shortlinks/inspect.html" if is_inspected else "shortlinks/crawler.html"
-        return _page(request, template, route, location, previewing.dressed(card, route.card))
+        return _page(request, template, route, location, alias.dressed(card, route.card))
 
     is_complete = route.card and route.card.title and route.card.description and route.card.picture
     watches = [answer.watch] if answer and not is_complete else []
     return long_poll.respond_after(request, watches, WAIT_SECONDS, respond)
 
 
-def _ask_for_card(route: Route) -> cards.PendingCard | None:
+def _ask_for_card(route: CachedLink) -> cards.PendingCard | None:
     """Request the target's card without the visitor's query, which could start endless fetches."""
     terms = cards.RequestOptions([Limit(f"visitors:{route.account_id}", FETCHES_PER_MINUTE)])
     if database.is_silent():
         return None
     try:
-        return cards.request(previewing.target_of(route, b""), terms)
+        return cards.request(alias.target_of(route, b""), terms)
     except (RateLimited, *database.OUTAGE_ERRORS):
         return None
 
 
 def _page(
-    request: HttpRequest, template: str, route: Route, target: str, card: CardData
+    request: HttpRequest, template: str, route: CachedLink, target: str, card: CardData
 ) -> HttpResponse:
     context = {
         "card": card,

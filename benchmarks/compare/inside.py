@@ -20,7 +20,7 @@ from previews.pipeline import saving
 from previews.upkeep import sweep
 from shortlinks.hosts import MAIN
 from shortlinks.models import ShortLink
-from shortlinks.redirect import routes, table
+from shortlinks.redirect import cached_link, table
 
 TAKEDOWNS_OF_EACH_REACH = 200
 ADMINISTRATOR = {"is_staff": True, "is_superuser": True}
@@ -83,7 +83,7 @@ def copy_link(model_code, count):
         _multiply(cursor, ShortLink, {"code": "seed.code", "url": "seed.url"}, "code", model_code)
     _settle(ShortLink)
     for codes in batched(map(seeds.code_of, range(count)), 1000):
-        routes.remember(table.read([(MAIN, code) for code in codes]), next_version())
+        cached_link.remember(table.read([(MAIN, code) for code in codes]), next_version())
 
 
 def drop_unseeded_cards():

@@ -3,10 +3,10 @@ from typing import Any, cast
 from django import forms
 from django.conf import settings
 
-from shortlinks import drafting, hosts
-from shortlinks.drafting import Wishes
+from shortlinks import hosts, validation
+from shortlinks.errors import InvalidLink
 from shortlinks.models import ShortLink
-from shortlinks.refusals import Refused
+from shortlinks.validation import LinkInput
 
 CARD_FIELDS = ("card_title", "card_description", "card_image_url")
 ONE_LINE = forms.TextInput(attrs={"class": "vLargeTextField"})
@@ -34,25 +34,25 @@ class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
         self.initial["tags"] = ", ".join(self.instance.tags)
 
     @property
-    def wishes(self) -> Wishes:
+    def wishes(self) -> LinkInput:
         changed = {name: self.cleaned_data[name] for name in self.changed_data}
-        wishes = {name: changed[name] for name in changed.keys() & Wishes.__annotations__}
+        wishes = {name: changed[name] for name in changed.keys() & LinkInput.__annotations__}
         if "tags" in changed:
             wishes["tags"] = changed["tags"].split(",")
         wishes["card"] = {n.removeprefix("card_"): changed[n] for n in CARD_FIELDS if n in changed}
-        return cast("Wishes", wishes)
+        return cast("LinkInput", wishes)
 
     def clean(self) -> None:
         try:
             if not self.errors:
                 self._validate_input()
-        except Refused as refusal:
+        except InvalidLink as refusal:
             self.add_error(refusal.culprit, refusal.detail)
 
     def _validate_input(self) -> None:
         if self.instance.pk:
-            drafting.amend(ShortLink(), self.wishes)
+            validation.amend(ShortLink(), self.wishes)
             return
-        link = drafting.draft(self.cleaned_data["account"], self.wishes)
+        link = validation.draft(self.cleaned_data["account"], self.wishes)
         if ShortLink.objects.named([link.name]).exists():
-            raise Refused("code", "This code is taken, or once was.")
+            raise InvalidLink("code", "This code is taken, or once was.")

@@ -16,9 +16,10 @@ from moderation import blocklist
 from moderation import targets as staff_targets
 from moderation.admin.base import StaffAdmin
 from moderation.models import Action
-from shortlinks import hosts, links, qr, spelling, targets
+from shortlinks import destinations, hosts, links, qr
 from shortlinks.admin import chart
 from shortlinks.admin.forms import CARD_FIELDS, LinkForm
+from shortlinks.codes import syntax
 from shortlinks.models import ShortLink
 
 SETTINGS = ("url", "title", "tags", "expires_at", "pinned", "forward_query")
@@ -49,10 +50,10 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
     ) -> tuple[QuerySet[ShortLink], bool]:
         if not (text := search_term.replace("\0", "").strip()):
             return queryset, False
-        named = queryset.filter(code__in=spelling.candidates(text))
+        named = queryset.filter(code__in=syntax.candidates(text))
         with suppress(urls.InvalidURL):
             if place := hosts.locate(urls.parse_typed(text)):
-                codes = spelling.candidates(place[1].rstrip("+"))
+                codes = syntax.candidates(place[1].rstrip("+"))
                 return queryset.filter(domain=place[0], code__in=codes), False
         return (named if named.exists() else queryset.mentioning(text)), False
 
@@ -136,7 +137,7 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
         return f"{link.clicks:,}"
 
     def state(self, link: ShortLink) -> str:
-        if blocklist.find([targets.spot(link.url), hosts.spot_of(link.name)]):
+        if blocklist.find([destinations.spot(link.url), hosts.spot_of(link.name)]):
             return "Taken down"
         if link.expires_at and link.expires_at <= timezone.now():
             return "Expired"

@@ -16,7 +16,7 @@ from backends.web.problems import Problem
 from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.accounts.openapi import errors
 from moderation.models import Scope
-from shortlinks import drafting, idempotency, links, qr
+from shortlinks import idempotency, links, qr, validation
 from shortlinks.api.serializers import (
     MAX_BULK,
     LinkListSerializer,
@@ -27,9 +27,9 @@ from shortlinks.api.serializers import (
     StatsSerializer,
 )
 from shortlinks.clicks import stats
-from shortlinks.drafting import Wishes
+from shortlinks.errors import InvalidLink
 from shortlinks.models import ShortLink, ShortLinkQuerySet
-from shortlinks.refusals import Refused
+from shortlinks.validation import LinkInput
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -67,13 +67,13 @@ class OwnLinksView(KeyedView):
 
     def link(self, code: str) -> ShortLink:
         query = validated(LinkQuery(data=self.request.query_params))
-        name = drafting.domain_called(query.get("domain", "")), unicodedata.normalize("NFC", code)
+        name = validation.domain_called(query.get("domain", "")), unicodedata.normalize("NFC", code)
         link = self.own_links().named([name]).first() if "\0" not in code else None
         if link is None:
             raise Problem(404, "Your account has no link with this code on this domain.")
         return link
 
-    def create(self, wanted: list[Wishes]) -> list[ShortLink]:
+    def create(self, wanted: list[LinkInput]) -> list[ShortLink]:
         key = self.request.headers.get("Idempotency-Key", "").strip()
         return idempotency.create_once(self.caller.account, wanted, key)
 
@@ -89,7 +89,7 @@ class LinksView(OwnLinksView):
         """The account's links, newest first."""
         query, found = validated(ListQuery(data=request.query_params)), self.own_links()
         if "domain" in query:
-            found = found.filter(domain=drafting.domain_called(query["domain"]))
+            found = found.filter(domain=validation.domain_called(query["domain"]))
         if query["q"]:
             found = found.mentioning(query["q"])
         if query["tag"]:
@@ -143,9 +143,11 @@ class LinkView(OwnLinksView):
         """Change the fields that are given. Visitors see it within two seconds."""
         link = self.link(code)
         wishes = validated(LinkSerializer(data=request.data, partial=True))
-        domain = drafting.domain_called(wishes.get("domain", link.domain) or "")
+        domain = validation.domain_called(wishes.get("domain", link.domain) or "")
         if (domain, wishes.get("code", link.code)) != link.name:
-            raise Refused("code", "A link's code and domain cannot be changed. Make a new link.")
+            raise InvalidLink(
+                "code", "A link's code and domain cannot be changed. Make a new link."
+            )
         links.edit(link.pk, wishes)
         return Response(LinkSerializer(self.link(code)).data)
 

@@ -13,9 +13,9 @@ from prometheus_client import Counter
 
 from backends.batches import batched
 from backends.process import background
-from shortlinks.agents import PERSON, Agent
 from shortlinks.clicks import ledger
 from shortlinks.clicks.ledger import Batch, Kind
+from shortlinks.clicks.user_agents import PERSON, Agent
 
 FLUSH_SECONDS = 2
 KINDS_PER_BATCH = 5000

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from moderation.blocklist import Blocklist
-from shortlinks.agents import PREVIEWER, Agent
-from shortlinks.redirect.routes import Route
+from shortlinks.clicks.user_agents import PREVIEWER, Agent
+from shortlinks.redirect.cached_link import CachedLink
 
 
 class Visit(msgspec.Struct, frozen=True, gc=False):
@@ -52,7 +52,7 @@ REMOVED = DeadEnd(
 )
 
 
-def decide(link: Route, visit: Visit, takedowns: Blocklist) -> Decision:
+def decide(link: CachedLink, visit: Visit, takedowns: Blocklist) -> Decision:
     """Check that the link is open, choose the destination, then choose how to present it."""
     if link.has_ended(visit.time):
         return ENDED
@@ -67,7 +67,7 @@ def decide(link: Route, visit: Visit, takedowns: Blocklist) -> Decision:
     return Redirect(location, is_click)
 
 
-def is_static(link: Route) -> bool:
+def is_static(link: CachedLink) -> bool:
     """Whether every redirect of this link is the same, until an edit or a takedown.
 
     The fast path reuses such a redirect without calling `decide`. So this must be False for a link

@@ -9,54 +9,54 @@ from backends.batched_reads import BatchedReads
 from backends.cache import next_version
 from backends.db import database, threads
 from backends.outages import OUTAGES, Unavailable
-from shortlinks import spelling
+from shortlinks.codes import syntax
 from shortlinks.hosts import Name
-from shortlinks.redirect import replica, routes, table
-from shortlinks.redirect.routes import Route
+from shortlinks.redirect import cached_link, replica, table
+from shortlinks.redirect.cached_link import CachedLink
 
 logger = logging.getLogger(__name__)
 
 REPLICA_SECONDS = 2
 
-Found = dict[Name, Route | None]
+Found = dict[Name, CachedLink | None]
 
 
-async def find(domain: str, path: str) -> Route | None:
+async def find(domain: str, path: str) -> CachedLink | None:
     """Raises `Unavailable` if the lookup needs the primary database and that is down."""
-    for code in spelling.candidates(path):
+    for code in syntax.candidates(path):
         name = (domain, code)
-        entry = routes.decode(await current.cache().aget(routes.cache_key(name)))
+        entry = cached_link.decode(await current.cache().aget(cached_link.cache_key(name)))
         if entry is None and replica.nearby.is_usable:
             entry = await _from_replica.get(name)
         if entry is None:
             entry = await _from_primary.get(name)
-        if isinstance(entry, Route):
+        if isinstance(entry, CachedLink):
             return entry
     return None
 
 
-def find_blocking(domain: str, path: str) -> Route | None:
+def find_blocking(domain: str, path: str) -> CachedLink | None:
     """`find` for Django's threads. The fast path has nearly always just filled the cache."""
-    for code in spelling.candidates(path):
+    for code in syntax.candidates(path):
         name = (domain, code)
-        entry = routes.decode(current.cache().get(routes.cache_key(name)))
+        entry = cached_link.decode(current.cache().get(cached_link.cache_key(name)))
         entry = entry or _read_and_cache(table.read, [name])[name]
-        if isinstance(entry, Route):
+        if isinstance(entry, CachedLink):
             return entry
     return None
 
 
 def note_changes(subjects: set[str]) -> None:
     """Invalidate the cached links that the change feed reports as edited."""
-    revisions = routes.revisions_in(subjects)
+    revisions = cached_link.revisions_in(subjects)
     replica.nearby.expect(revisions)  # First, or a stale replica row could be cached again.
-    routes.forget(revisions)
+    cached_link.forget(revisions)
 
 
 def _read_and_cache(read: Callable[[Collection[Name]], Found], names: list[Name]) -> Found:
     read_at = next_version()
     found = read(names)
-    routes.remember(found, read_at)
+    cached_link.remember(found, read_at)
     return found
 
 
@@ -80,5 +80,5 @@ async def _ask_replica(names: list[Name]) -> Found:
 
 
 _replica_threads = threads.Threads("replica", size=2)
-_from_primary: BatchedReads[Name, Route] = BatchedReads(_ask_primary)
-_from_replica: BatchedReads[Name, Route] = BatchedReads(_ask_replica)
+_from_primary: BatchedReads[Name, CachedLink] = BatchedReads(_ask_primary)
+_from_replica: BatchedReads[Name, CachedLink] = BatchedReads(_ask_replica)

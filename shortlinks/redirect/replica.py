@@ -18,7 +18,7 @@ from moderation import change_feed
 from moderation.models import Change
 from shortlinks.hosts import Name
 from shortlinks.redirect import table
-from shortlinks.redirect.routes import Route
+from shortlinks.redirect.cached_link import CachedLink
 
 ALIAS = "replica"
 CHECK_SECONDS = 1
@@ -32,7 +32,7 @@ class Replica:
         self._awaited: dict[Name, int] = {}  # Revisions not yet seen on the replica.
         self._lock = threading.Lock()
 
-    def read(self, names: Collection[Name]) -> dict[Name, Route | None]:
+    def read(self, names: Collection[Name]) -> dict[Name, CachedLink | None]:
         """Read these links, omitting those that are missing or outdated on the replica."""
         awaited = {name: self._awaited.get(name, 0) for name in names}
         found = table.read(names, ALIAS).items()

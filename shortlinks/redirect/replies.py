@@ -10,10 +10,10 @@ from django.template.loader import render_to_string
 from backends.web import problems
 from backends.web.fast_path import Headers, Reply
 from moderation import blocklist
-from shortlinks.agents import PERSON
+from shortlinks.clicks.user_agents import PERSON
 from shortlinks.hosts import MAIN
+from shortlinks.redirect.cached_link import CachedLink
 from shortlinks.redirect.decide import ENDED, REMOVED, DeadEnd, Visit, decide  # noqa: F401
-from shortlinks.redirect.routes import Route
 
 ROUTE = "redirect"
 NO_STORE = (b"cache-control", b"no-store")
@@ -34,7 +34,7 @@ EXTRA_HEADERS = {
 }
 
 
-def obstacle(route: Route, query: bytes) -> DeadEnd | None:
+def obstacle(route: CachedLink, query: bytes) -> DeadEnd | None:
     """The error that a visit with this query would get at present, if any."""
     decision = decide(route, Visit("HEAD", query, PERSON, False, time.time()), blocklist.current())
     return decision if isinstance(decision, DeadEnd) else None

@@ -8,9 +8,9 @@ import msgspec
 from django.db import connections
 
 from previews.card_data import Picture
-from shortlinks import targets
+from shortlinks import destinations
 from shortlinks.hosts import Name
-from shortlinks.redirect.routes import OwnCard, Route
+from shortlinks.redirect.cached_link import CachedLink, OwnCard
 
 PRIMARY = "default"
 
@@ -21,22 +21,22 @@ FROM shortlinks_shortlink WHERE code IN ({})
 """
 
 
-def read(names: Collection[Name], alias: str = PRIMARY) -> dict[Name, Route | None]:
+def read(names: Collection[Name], alias: str = PRIMARY) -> dict[Name, CachedLink | None]:
     with connections[alias].cursor() as cursor:
         cursor.execute(SELECT.format(",".join(["%s"] * len(names))), [code for _, code in names])
         found = {route.name: route for route in map(_route_of, cursor.fetchall())}
     return {name: found.get(name) for name in names}
 
 
-def _route_of(row: tuple[Any, ...]) -> Route:
+def _route_of(row: tuple[Any, ...]) -> CachedLink:
     link_id, domain, code, revision, account_id, target, expires_at, forwards, *card = row
-    return Route(
+    return CachedLink(
         link_id=link_id,
         name=(domain, code),
         revision=revision,
         account_id=account_id,
         target=target,
-        spot=target and targets.spot(target),
+        spot=target and destinations.spot(target),
         expires_at=expires_at and _timestamp(expires_at),
         forwards_query=bool(forwards),
         card=_card_of(*card) if any(card) else None,

@@ -8,10 +8,10 @@ from django.db import IntegrityError, transaction
 
 from fetcher.extraction import clean_text
 from moderation.models import Account
+from shortlinks.errors import InvalidLink
 from shortlinks.hosts import Name
-from shortlinks.refusals import Refused
-from shortlinks.transfer.entries import Entry, Layout
 from shortlinks.transfer.merging import Merge
+from shortlinks.transfer.row_parser import ImportRow, Layout
 from shortlinks.transfer.sheets import Row
 
 BATCH = 2000
@@ -36,7 +36,7 @@ class Import:
         entries = []
         for row in rows:
             for entry in self._layout.entries(row):
-                if isinstance(entry, Refused):
+                if isinstance(entry, InvalidLink):
                     refusals.append((row.line, entry.detail))
                 elif entry.name not in self._seen:
                     self._seen[entry.name] = row.line, hash(entry.wishes["url"])
@@ -50,7 +50,7 @@ class Import:
         for line, cause in sorted(refusals + batch.refusals):
             self._complain(line, cause)
 
-    def _save(self, entries: list[tuple[Entry, int | None]]) -> Merge:
+    def _save(self, entries: list[tuple[ImportRow, int | None]]) -> Merge:
         if self._dry_run:
             return Merge(self._layout, entries)
         with suppress(IntegrityError):  # A concurrent create took one of the codes: retry once.
@@ -58,12 +58,12 @@ class Import:
         return self._write(entries)
 
     @transaction.atomic
-    def _write(self, entries: list[tuple[Entry, int | None]]) -> Merge:
+    def _write(self, entries: list[tuple[ImportRow, int | None]]) -> Merge:
         batch = Merge(self._layout, entries, lock=True)
         batch.write()
         return batch
 
-    def _account_id(self, entry: Entry) -> int | None:
+    def _account_id(self, entry: ImportRow) -> int | None:
         given = self._account or entry.account
         if given not in self._account_ids:
             name = clean_text(given, MAX_ACCOUNT_NAME) or DEFAULT_ACCOUNT

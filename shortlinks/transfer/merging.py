@@ -2,11 +2,12 @@
 
 from backends.db import bulk_insert
 from moderation.models import Change
-from shortlinks import drafting, own_cards
+from shortlinks import validation
+from shortlinks.cards import owner_image
+from shortlinks.errors import InvalidLink
 from shortlinks.models import ShortLink
-from shortlinks.redirect import routes
-from shortlinks.refusals import Refused
-from shortlinks.transfer.entries import Entry, Layout
+from shortlinks.redirect import cached_link
+from shortlinks.transfer.row_parser import ImportRow, Layout
 
 SEEN_BY_VISITORS = (
     "url expires_at forward_query card_title card_description card_image_url card_picture"
@@ -22,7 +23,7 @@ class Merge:
     """Works out the changes, which `write` saves. Each row comes with its account's id."""
 
     def __init__(
-        self, layout: Layout, entries: list[tuple[Entry, int | None]], *, lock: bool = False
+        self, layout: Layout, entries: list[tuple[ImportRow, int | None]], *, lock: bool = False
     ) -> None:
         self._layout = layout
         self.refusals: list[tuple[int, str]] = []
@@ -40,7 +41,7 @@ class Merge:
                     self._update(existing[entry.name], entry, account_id)
                 else:
                     self._create(entry, account_id)
-            except Refused as refusal:
+            except InvalidLink as refusal:
                 self.refusals.append((entry.line, refusal.detail))
 
     def outcomes(self) -> dict[str, int]:
@@ -51,11 +52,11 @@ class Merge:
         bulk_insert.insert(self._new)
         bulk_insert.insert(self._changed, or_update=UPDATED)
         if self._new:
-            Change.announce(routes.ADDED_TOPIC)
-        routes.announce(self._redirected)
-        own_cards.release_images(self._with_other_image)
+            Change.announce(cached_link.ADDED_TOPIC)
+        cached_link.announce(self._redirected)
+        owner_image.release_images(self._with_other_image)
 
-    def _create(self, entry: Entry, account_id: int | None) -> None:
+    def _create(self, entry: ImportRow, account_id: int | None) -> None:
         link = ShortLink(
             account_id=account_id,
             domain=entry.name[0],
@@ -67,17 +68,17 @@ class Merge:
         self._fill(link, entry)
         self._new.append(link)
 
-    def _update(self, link: ShortLink, entry: Entry, account_id: int | None) -> None:
+    def _update(self, link: ShortLink, entry: ImportRow, account_id: int | None) -> None:
         if link.deleted_at:
-            raise Refused("code", f"The code {link.code} belongs to a link that was deleted.")
+            raise InvalidLink("code", f"The code {link.code} belongs to a link that was deleted.")
         if link.account_id != account_id:
-            raise Refused("code", f"The code {link.code} is taken by another account.")
+            raise InvalidLink("code", f"The code {link.code} is taken by another account.")
         before = vars(link).copy()
         self._fill(link, entry)
         changed = {name for name in UPDATED if getattr(link, name) != before[name]}
         is_same_link = self._layout.is_ours or link.imported_from == entry.former_host
         if "url" in changed and not is_same_link:
-            raise Refused("code", f"The code {link.code} is taken by a link from elsewhere.")
+            raise InvalidLink("code", f"The code {link.code} is taken by a link from elsewhere.")
         if not changed:
             self._unchanged += 1
             return
@@ -88,8 +89,8 @@ class Merge:
             link.revision += 1
             self._redirected.append(link)
 
-    def _fill(self, link: ShortLink, entry: Entry) -> None:
-        drafting.amend(link, entry.wishes)
+    def _fill(self, link: ShortLink, entry: ImportRow) -> None:
+        validation.amend(link, entry.wishes)
         link.created_at = entry.history.get("created_at", link.created_at)
         if link.pinned:
             link.idle_since = None

@@ -6,9 +6,10 @@ from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shortlinks import codes, spelling
+from shortlinks import codes
+from shortlinks.codes import syntax
+from shortlinks.errors import InvalidLink
 from shortlinks.models import CodeSequence
-from shortlinks.refusals import Refused
 
 KEY = bytes(range(32))
 
@@ -24,11 +25,11 @@ def test_a_generated_code_is_seven_or_more_characters_without_look_alikes(number
     code = codes.code_of(number, KEY)
 
     assert re.fullmatch(r"[2-9a-hjkmnp-z]{7,}", code)
-    assert spelling.candidates(code) == [code]
+    assert syntax.candidates(code) == [code]
 
 
 def test_no_route_has_a_name_that_could_be_generated():
-    assert not [n for n in spelling.ROUTE_NAMES if len(n) >= 7 and set(n) <= set(codes.ALPHABET)]
+    assert not [n for n in syntax.ROUTE_NAMES if len(n) >= 7 and set(n) <= set(codes.ALPHABET)]
 
 
 def test_codes_grow_before_they_are_dense_enough_to_guess():
@@ -60,20 +61,20 @@ def test_after_a_restore_the_sequence_is_moved_past_the_codes_that_were_lost(db,
 @given(st.text(max_size=6) | st.text("aB1/._-~+é\u0301”😀", max_size=8))
 def test_every_code_that_is_accepted_can_be_visited(text):
     try:
-        code = spelling.custom_code(text, "go.test")
-    except Refused:
+        code = syntax.custom_code(text, "go.test")
+    except InvalidLink:
         return
-    assert spelling.candidates(code)[0] == spelling.candidates(f"{code}).")[0] == code
-    assert spelling.without_plus(f"{code}+") == code
+    assert syntax.candidates(code)[0] == syntax.candidates(f"{code}).")[0] == code
+    assert syntax.without_plus(f"{code}+") == code
     assert not re.search(r"[\s?#%+]", code)
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\u200e", "\u2069.", "“", "«", "—", "】；", "،"])
 def test_line_ends_invisible_marks_and_any_scripts_punctuation_are_ignored(ending):
-    assert spelling.candidates(f"mill{ending}") == ["mill"]
+    assert syntax.candidates(f"mill{ending}") == ["mill"]
 
 
 def test_no_code_can_end_in_what_is_ignored():
-    for ignored in filter(str.strip, spelling.STRAY):
-        with pytest.raises(Refused):
-            spelling.custom_code(f"mill{ignored}", "go.test")
+    for ignored in filter(str.strip, syntax.STRAY):
+        with pytest.raises(InvalidLink):
+            syntax.custom_code(f"mill{ignored}", "go.test")

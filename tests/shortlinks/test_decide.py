@@ -11,16 +11,17 @@ from msgspec.structs import replace
 from backends.db import database
 from moderation import change_feed
 from moderation.blocklist import Block, Blocklist
-from shortlinks import front, hosts, targets
-from shortlinks.agents import BOT, PERSON, PREVIEWER
+from shortlinks import destinations, hosts
 from shortlinks.clicks import buffer
+from shortlinks.clicks.user_agents import BOT, PERSON, PREVIEWER
+from shortlinks.redirect import fast_path as front
 from shortlinks.redirect import replies
+from shortlinks.redirect.cached_link import CachedLink
 from shortlinks.redirect.decide import ENDED, REMOVED, CardPage, Redirect, Visit, decide, is_static
-from shortlinks.redirect.routes import Route
 from tests.shortlinks.support import BROWSER, CRAWLER, LINKS, TARGET, make
 
 NOW = 1_800_000_000
-LINK = Route(1, ("", "mill"), 1, 1, TARGET, targets.spot(TARGET), None, False, None)
+LINK = CachedLink(1, ("", "mill"), 1, 1, TARGET, destinations.spot(TARGET), None, False, None)
 VISIT = Visit("GET", b"", PERSON, is_inspection=False, time=NOW)
 FORWARDS = {"forwards_query": True}
 QUERY = {"query": b"a=1"}

@@ -11,7 +11,7 @@ from backends.process import tuning
 from backends.process.command_base import ServiceCommand
 from previews.inputs import text_files
 from shortlinks.transfer import dates, importing
-from shortlinks.transfer.entries import Layout
+from shortlinks.transfer.row_parser import Layout
 from shortlinks.transfer.sheets import Sheet, Unreadable
 
 

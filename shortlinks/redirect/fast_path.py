@@ -10,21 +10,24 @@ from backends.outages import Unavailable
 from backends.web.fast_path import Reply, Scope
 from moderation import blocklist, change_feed
 from moderation.models import Takedown
-from shortlinks import agents, hosts, spelling
-from shortlinks.agents import Agent
-from shortlinks.clicks import buffer
+from shortlinks import hosts
+from shortlinks.clicks import buffer, user_agents
+from shortlinks.clicks.user_agents import Agent
+from shortlinks.codes import syntax
 from shortlinks.hosts import MAIN, PREFIX
-from shortlinks.redirect import lookup, replies, routes
+from shortlinks.redirect import cached_link, lookup, replies
+from shortlinks.redirect.cached_link import CachedLink
 from shortlinks.redirect.decide import CardPage, DeadEnd, Visit, decide, is_static
-from shortlinks.redirect.routes import Route
 
 Headers = dict[bytes, bytes]
 
 # The open links that were visited in the last second, each with its redirect if that is static.
-_hot: HotEntries[tuple[str, str], tuple[Route, Reply | None]] = HotEntries()
+_hot: HotEntries[tuple[str, str], tuple[CachedLink, Reply | None]] = HotEntries()
 
 change_feed.listen(Takedown.topic, lambda subjects: _hot.clear())
-change_feed.listen(routes.TOPIC, lambda subjects: _hot.drop(routes.revisions_in(subjects)))
+change_feed.listen(
+    cached_link.TOPIC, lambda subjects: _hot.drop(cached_link.revisions_in(subjects))
+)
 
 _has_short_hosts = bool(settings.LINKCARD_SHORT_HOSTS)
 
@@ -43,10 +46,10 @@ async def answer(scope: Scope) -> Reply | None:
     path = path[1:] if domain else path[len(PREFIX) :]
     if scope["method"] not in ("GET", "HEAD"):
         return replies.refusal(replies.WRONG_METHOD, headers.get(b"accept", b""))
-    agent = agents.classify(headers.get(b"user-agent", b""))
+    agent = user_agents.classify(headers.get(b"user-agent", b""))
     if hot := _hot.get((domain, path)):
         route, redirect = hot
-        if redirect is None or agent is agents.PREVIEWER:
+        if redirect is None or agent is user_agents.PREVIEWER:
             return _respond(scope, headers, route, agent)
         if scope["method"] == "GET":
             buffer.count(route.link_id, agent, headers)
@@ -61,7 +64,7 @@ async def _look_up(
     scope: Scope, headers: Headers, agent: Agent, domain: str, path: str
 ) -> Reply | None:
     change_feed.require_mirrors()
-    inspected = spelling.without_plus(path) if "+" in path else None
+    inspected = syntax.without_plus(path) if "+" in path else None
     route = await lookup.find(domain, inspected or path)
     if route is None:
         return replies.unknown(domain, path, headers.get(b"accept", b""))
@@ -73,7 +76,7 @@ async def _look_up(
 def _respond(
     scope: Scope,
     headers: Headers,
-    route: Route,
+    route: CachedLink,
     agent: Agent,
     *,
     is_inspection: bool = False,
@@ -96,7 +99,7 @@ def _respond(
     return redirect
 
 
-def _hand_to_view(scope: Scope, route: Route) -> None:
+def _hand_to_view(scope: Scope, route: CachedLink) -> None:
     """Rewrite a short host's path to /s/…, so that no other Django route is reachable there."""
     if route.name[0] != MAIN:
         scope["path"] = "/s" + scope["path"]

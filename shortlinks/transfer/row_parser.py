@@ -8,12 +8,13 @@ from urllib.parse import unquote
 
 from django.conf import settings
 
-from shortlinks import hosts, spelling
-from shortlinks.drafting import Wishes
+from shortlinks import hosts
+from shortlinks.codes import syntax
+from shortlinks.errors import InvalidLink
 from shortlinks.hosts import Name
-from shortlinks.refusals import Refused
 from shortlinks.transfer import cells, columns, dates
 from shortlinks.transfer.sheets import Row, Sheet, Unreadable
+from shortlinks.validation import LinkInput
 
 T = TypeVar("T")
 
@@ -29,12 +30,12 @@ _CONVERTED = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class ImportRow(NamedTuple):
     line: int
     name: Name
     former_host: str
     account: str
-    wishes: Wishes
+    wishes: LinkInput
     history: dict[str, Any]  # created_at, clicks and bot_clicks, where the file has them.
 
 
@@ -47,32 +48,36 @@ class Layout:
         self.is_shlinks = {"shortcode", "longurl"} <= headings
         self._moment = partial(dates.moment, order=order or _order_of_dates(sheet))
 
-    def entries(self, row: Row) -> Iterator[Entry | Refused]:
+    def entries(self, row: Row) -> Iterator[ImportRow | InvalidLink]:
         """The row's links. A Bitly row can have several; only the first gets its clicks."""
         try:
             wishes, history = self._link_input(row), self._history(row.cells)
-        except Refused as refusal:
+        except InvalidLink as refusal:
             yield refusal
             return
         for host, code in self._hosts_and_codes(row.cells):
             domain = host if host in settings.LINKCARD_SHORT_HOSTS else hosts.MAIN
             try:
                 name = domain, _code(code, domain)
-            except Refused as refusal:
+            except InvalidLink as refusal:
                 yield refusal
                 continue
             account = row.cells.get("account", "") if self.is_ours else ""
-            yield Entry(row.line, name, host or NO_HOST, account, wishes, history)
+            yield ImportRow(row.line, name, host or NO_HOST, account, wishes, history)
             history = history | {"clicks": 0}
 
-    def _link_input(self, row: Row) -> Wishes:
+    def _link_input(self, row: Row) -> LinkInput:
         given = row.cells
         if row.fault:
-            raise Refused("", row.fault)
+            raise InvalidLink("", row.fault)
         if "\ufffd" in given["url"] + given.get("code", "") + given.get("short_url", ""):
-            raise Refused("", "It holds bytes that are not in the file's encoding. See --encoding.")
+            raise InvalidLink(
+                "", "It holds bytes that are not in the file's encoding. See --encoding."
+            )
         if given.get("status", "").lower() in ENDED:
-            raise Refused("status", f"The link is {given['status'].lower()} where it comes from.")
+            raise InvalidLink(
+                "status", f"The link is {given['status'].lower()} where it comes from."
+            )
         wishes: Any = {name: given[name] for name in ("url", "title") if name in given}
         if "tags" in given:
             is_piped = self.is_ours or self.is_shlinks or "|" in given["tags"]
@@ -115,16 +120,16 @@ def _split(short_url: str) -> tuple[str, str]:
 
 def _code(text: str, domain: str) -> str:
     if not text:
-        raise Refused("code", "The code is missing.")
-    return _read({"code": text}, "code", partial(spelling.custom_code, domain=domain))
+        raise InvalidLink("code", "The code is missing.")
+    return _read({"code": text}, "code", partial(syntax.custom_code, domain=domain))
 
 
 def _read(given: dict[str, str], column: str, read: Callable[[str], T]) -> T:
     try:
         return read(given[column])
-    except (ValueError, Refused) as error:
-        cause = f": {error}" if isinstance(error, Refused) else f" {error}."
-        raise Refused(column, f"{column} {given[column][:60]!r}{cause}") from None
+    except (ValueError, InvalidLink) as error:
+        cause = f": {error}" if isinstance(error, InvalidLink) else f" {error}."
+        raise InvalidLink(column, f"{column} {given[column][:60]!r}{cause}") from None
 
 
 def _order_of_dates(sheet: Sheet) -> dates.Order | None:

@@ -12,7 +12,7 @@ from moderation import blocklist
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Change, Reach
 from previews.card_data import Picture
-from shortlinks import hosts, targets
+from shortlinks import destinations, hosts
 from shortlinks.hosts import Name
 from shortlinks.models import ShortLink
 
@@ -31,7 +31,7 @@ class OwnCard(msgspec.Struct, array_like=True):
     picture: Picture | None
 
 
-class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
+class CachedLink(msgspec.Struct, array_like=True, tag=1, gc=False):
     link_id: int
     name: Name
     revision: int
@@ -51,7 +51,7 @@ class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
     def location(self, query: bytes) -> str:
         """The URL to redirect to, with the visitor's query if the link forwards it."""
         if query and self.forwards_query:
-            return targets.with_query(self.target, query)
+            return destinations.with_query(self.target, query)
         return self.target
 
     def block(self, query: bytes = b"", blocks: Blocklist | None = None) -> Block | None:
@@ -61,7 +61,7 @@ class Route(msgspec.Struct, array_like=True, tag=1, gc=False):
             return None
         spots = [self.spot]
         if query and self.forwards_query:
-            spots.append(targets.spot(self.location(query)))
+            spots.append(destinations.spot(self.location(query)))
         if block := blocks.find(spots):
             return block
         own = [hosts.spot_of(self.name)]
@@ -77,7 +77,9 @@ class Unknown(msgspec.Struct, array_like=True, tag=0):
     read_at: int
 
 
-_decoder: msgspec.msgpack.Decoder[Route | Unknown] = msgspec.msgpack.Decoder(Route | Unknown)
+_decoder: msgspec.msgpack.Decoder[CachedLink | Unknown] = msgspec.msgpack.Decoder(
+    CachedLink | Unknown
+)
 _last_addition = 0
 
 
@@ -85,7 +87,7 @@ def cache_key(name: Name) -> str:
     return f"link:{name[0]}/{name[1]}"
 
 
-def decode(value: bytes | None) -> Route | Unknown | None:
+def decode(value: bytes | None) -> CachedLink | Unknown | None:
     """Decode a cache entry. An unreadable one, or a miss from before an import, gives None."""
     try:
         entry = _decoder.decode(value) if value else None
@@ -94,7 +96,7 @@ def decode(value: bytes | None) -> Route | Unknown | None:
     return None if isinstance(entry, Unknown) and entry.read_at < _last_addition else entry
 
 
-def remember(found: Mapping[Name, Route | None], read_at: int) -> None:
+def remember(found: Mapping[Name, CachedLink | None], read_at: int) -> None:
     """Cache links and misses. `read_at` predates the read, so a later invalidation wins."""
     known = KNOWN_SECONDS * random.uniform(0.8, 1)  # Jitter, to spread out the expiries.
     current.cache().put_many(

@@ -4,7 +4,7 @@ import pytest
 from crawlerdetect import CrawlerDetect
 from crawlerdetect.providers import crawlers
 
-from shortlinks.agents import BOT, PERSON, PREVIEWER, classify
+from shortlinks.clicks.user_agents import BOT, PERSON, PREVIEWER, classify
 from tests.shortlinks.support import BROWSER, CRAWLER
 
 PHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148"

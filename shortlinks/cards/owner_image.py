@@ -14,9 +14,9 @@ from imaging.attachment import Referrer
 from imaging.models import Image
 from moderation.accounts import quotas
 from previews.pipeline import choose_image
-from shortlinks import targets
+from shortlinks import destinations
 from shortlinks.models import ShortLink
-from shortlinks.redirect import routes
+from shortlinks.redirect import cached_link
 
 RULE = "owner"
 STARTED_AT_ONCE = 20  # Beat starts the rest, so that a large batch is answered quickly.
@@ -81,7 +81,9 @@ def _settle(link_id: int, image: Image) -> None:
     link = _waiting().select_for_update().filter(pk=link_id, awaited_image=image.key).first()
     if link is None:
         return
-    result = attachment.attach(image, Referrer(_referrer_key(link.pk), [targets.spot(link.url)]))
+    result = attachment.attach(
+        image, Referrer(_referrer_key(link.pk), [destinations.spot(link.url)])
+    )
     if result.is_attached:
         link.card_picture = choose_image.stored_picture(result, RULE)
     else:
@@ -89,7 +91,7 @@ def _settle(link_id: int, image: Image) -> None:
     link.awaited_image = ""
     link.revision += 1
     link.save()
-    routes.announce([link])
+    cached_link.announce([link])
 
 
 def _referrer_key(link_id: int) -> str:

@@ -1,4 +1,4 @@
-"""Validates an owner's link input and applies it to an unsaved link. Raises `Refused`."""
+"""Validates an owner's link input and applies it to an unsaved link. Raises `InvalidLink`."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -13,21 +13,22 @@ from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
 from imaging import images
 from imaging.models import Purpose
 from moderation.models import Account
-from shortlinks import hosts, spelling, targets
+from shortlinks import destinations, hosts
+from shortlinks.codes import syntax
+from shortlinks.errors import InvalidLink
 from shortlinks.models import TAG_SEPARATOR, ShortLink, joined_tags
-from shortlinks.refusals import Refused
 
 MAX_TAGS = 50
 MAX_TAG_LENGTH = 100
 
 
-class CardWishes(TypedDict, total=False):
+class OwnCardInput(TypedDict, total=False):
     title: str | None
     description: str | None
     image_url: str | None
 
 
-class Wishes(TypedDict, total=False):
+class LinkInput(TypedDict, total=False):
     url: str
     code: str | None
     domain: str | None
@@ -36,22 +37,22 @@ class Wishes(TypedDict, total=False):
     expires_at: datetime | None
     pinned: bool
     forward_query: bool
-    card: CardWishes | None
+    card: OwnCardInput | None
 
 
-NO_CARD = CardWishes(title=None, description=None, image_url=None)
+NO_CARD = OwnCardInput(title=None, description=None, image_url=None)
 
 
-def draft(account: Account, wishes: Wishes) -> ShortLink:
+def draft(account: Account, wishes: LinkInput) -> ShortLink:
     """Build an unsaved link. Its code is empty unless the input has a custom one."""
     link = ShortLink(account_id=account.pk, domain=domain_called(wishes.get("domain") or ""))
     if code := (wishes.get("code") or "").strip():
-        link.code = spelling.custom_code(code, link.domain)
+        link.code = syntax.custom_code(code, link.domain)
     amend(link, wishes)
     return link
 
 
-def amend(link: ShortLink, wishes: Wishes) -> None:
+def amend(link: ShortLink, wishes: LinkInput) -> None:
     """Apply the fields that the input has, except the code and the domain. Does not save."""
     if "url" in wishes and not (link.url and wishes["url"] == link.url):
         link.url = target_of(wishes["url"])
@@ -69,15 +70,15 @@ def amend(link: ShortLink, wishes: Wishes) -> None:
 def domain_called(text: str) -> str:
     domain = hosts.domain_called(text)
     if domain is None:
-        raise Refused("domain", "The domain is not one of this service's short hosts.")
+        raise InvalidLink("domain", "The domain is not one of this service's short hosts.")
     return domain
 
 
 def target_of(text: str) -> str:
     try:
-        return targets.clean(text)
+        return destinations.clean(text)
     except urls.InvalidURL as error:
-        raise Refused("url", str(error), "invalid_url") from None
+        raise InvalidLink("url", str(error), "invalid_url") from None
 
 
 def plain(text: str | None, limit: int = MAX_TITLE) -> str:
@@ -90,13 +91,13 @@ def plain(text: str | None, limit: int = MAX_TITLE) -> str:
 def tag_text_of(given: Iterable[str]) -> str:
     tags = list(dict.fromkeys(filter(None, (plain(tag, MAX_TAG_LENGTH + 2) for tag in given))))
     if len(tags) > MAX_TAGS:
-        raise Refused("tags", f"A link has at most {MAX_TAGS} tags.")
+        raise InvalidLink("tags", f"A link has at most {MAX_TAGS} tags.")
     if any(len(tag) > MAX_TAG_LENGTH or TAG_SEPARATOR in tag for tag in tags):
-        raise Refused("tags", f"A tag has at most {MAX_TAG_LENGTH} characters, and no |.")
+        raise InvalidLink("tags", f"A tag has at most {MAX_TAG_LENGTH} characters, and no |.")
     return joined_tags(tags)
 
 
-def _amend_card(link: ShortLink, card: CardWishes) -> None:
+def _amend_card(link: ShortLink, card: OwnCardInput) -> None:
     link.card_title = plain(card.get("title", link.card_title))
     link.card_description = plain(card.get("description", link.card_description), MAX_DESCRIPTION)
     if "image_url" in card:
@@ -110,4 +111,4 @@ def _image_source(text: str) -> str:
     try:
         return urls.parse_typed(text).href.partition("#")[0] if text.strip() else ""
     except urls.InvalidURL as error:
-        raise Refused("card_image_url", f"The card's image: {error}", "invalid_url") from None
+        raise InvalidLink("card_image_url", f"The card's image: {error}", "invalid_url") from None

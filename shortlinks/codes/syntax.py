@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
+from shortlinks.errors import InvalidLink
 from shortlinks.hosts import MAIN
-from shortlinks.refusals import Refused
 
 MAX_LENGTH = 100
 ROUTE_NAMES = frozenset(
@@ -24,20 +24,20 @@ _CODE = re.compile(f"{_PART}(?:/{_PART})*")
 
 
 def custom_code(text: str, domain: str) -> str:
-    """Normalise and validate a code that an owner chose. Raises `Refused`."""
+    """Normalise and validate a code that an owner chose. Raises `InvalidLink`."""
     code = unicodedata.normalize("NFC", text.strip())
     if len(code) > MAX_LENGTH:
-        raise Refused("code", f"A code has at most {MAX_LENGTH} characters.")
+        raise InvalidLink("code", f"A code has at most {MAX_LENGTH} characters.")
     if not _is_well_formed(code):
-        raise Refused(
+        raise InvalidLink(
             "code",
             "A code holds letters, digits, - _ ~ and, between those, dots. "
             "Other characters are reserved.",
         )
     if "/" in code and domain == MAIN:
-        raise Refused("code", "A code may hold / only on a short host.")
+        raise InvalidLink("code", "A code may hold / only on a short host.")
     if code.lower() in ROUTE_NAMES or code.endswith(API_ENDINGS):
-        raise Refused("code", f"The code {code} is reserved: it has the name of a route.")
+        raise InvalidLink("code", f"The code {code} is reserved: it has the name of a route.")
     return code
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fetcher.urls import InvalidURL, parse_typed
-from shortlinks import targets
+from shortlinks import destinations
 
 pytestmark = pytest.mark.django_db
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.django_db
     ],
 )
 def test_a_sound_target_is_kept_byte_for_byte(url):
-    assert targets.clean(url) == url
+    assert destinations.clean(url) == url
 
 
 @pytest.mark.parametrize(
@@ -34,18 +34,18 @@ def test_a_sound_target_is_kept_byte_for_byte(url):
     ],
 )
 def test_what_clients_could_read_in_two_ways_is_spelt_plainly(typed, kept):
-    assert targets.clean(typed) == kept
+    assert destinations.clean(typed) == kept
 
 
 @given(st.sampled_from(["http://", "https:", "//", ""]), st.text("a.b/\\?#@:%8ü ", max_size=14))
 def test_a_target_is_a_plain_header_and_leads_where_the_typed_url_does(start, rest):
     try:
-        target = targets.clean(start + rest)
+        target = destinations.clean(start + rest)
     except InvalidURL:
         return
     assert all("!" <= character <= "~" for character in target)
     assert URL(target).href == parse_typed(start + rest).href
-    assert targets.clean(target) == target
+    assert destinations.clean(target) == target
 
 
 @pytest.mark.parametrize(
@@ -58,4 +58,4 @@ def test_a_target_is_a_plain_header_and_leads_where_the_typed_url_does(start, re
     ],
 )
 def test_a_visitors_query_joins_before_the_fragment(target, query, joined):
-    assert targets.with_query(target, query) == joined
+    assert destinations.with_query(target, query) == joined

@@ -1,7 +1,7 @@
 from backends.web.problems import Problem
 
 
-class Refused(Problem):
+class InvalidLink(Problem):
     """Invalid link input. `culprit` is the name of the field at fault."""
 
     def __init__(self, culprit: str, detail: str, code: str = "", status: int = 400) -> None:

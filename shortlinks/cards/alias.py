@@ -13,10 +13,11 @@ from previews.aliases import Alias
 from previews.card_data import CardData, Status
 from previews.overrides import ActiveOverride
 from previews.render import public_card
-from shortlinks import hosts, spelling
-from shortlinks.own_cards import RULE
+from shortlinks import hosts
+from shortlinks.cards.owner_image import RULE
+from shortlinks.codes import syntax
 from shortlinks.redirect import lookup
-from shortlinks.redirect.routes import OwnCard, Route
+from shortlinks.redirect.cached_link import CachedLink, OwnCard
 
 
 class ShortLinkAliases:
@@ -29,7 +30,7 @@ class ShortLinkAliases:
     def resolve(self, link: Link) -> Alias:
         url = URL(link.address)
         domain, path = hosts.locate(url) or (hosts.MAIN, "")
-        route = lookup.find_blocking(domain, spelling.without_plus(path) or path)
+        route = lookup.find_blocking(domain, syntax.without_plus(path) or path)
         if route is None or route.has_ended():
             dead = card_cache.data_of_page(link.url, Page(), Status.PLAIN)
             return _settled(link, replace(dead, reason=Failure.HTTP_ERROR.value))
@@ -40,7 +41,7 @@ class ShortLinkAliases:
         return Alias(target_of(route, query, link.language), lambda card: dressed(card, route.card))
 
 
-def target_of(route: Route, query: bytes, language: str = "") -> Link:
+def target_of(route: CachedLink, query: bytes, language: str = "") -> Link:
     return link_to(URL(route.location(query)).href, language)
 
 

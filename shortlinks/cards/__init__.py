@@ -1,0 +1,1 @@
+"""The preview cards of short links."""
