@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-from settings.cli import main
+from linkcard.cli import main
 
 if __name__ == "__main__":
     main()

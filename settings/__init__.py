@@ -1,4 +1,4 @@
-"""Reads the environment and wires the packages into processes."""
+"""Django's settings, and the only code that reads the environment."""
 
 from backends import moved
 

@@ -11,7 +11,7 @@ SECRETS = (
     *("LINKCARD_PURGE_URL", "LINKCARD_PURGE_TOKEN"),
 )
 
-INSTALLED_APPS = ["settings", "fetcher"]
+INSTALLED_APPS = ["linkcard", "fetcher"]
 LINKCARD_ISOLATED = True
 LOGGING = logs.configuration(is_full_size=True)  # Also for the proxy, which has no broker URL.
 

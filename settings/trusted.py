@@ -81,7 +81,7 @@ CELERY_IMPORTS = [
 CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
 
 INSTALLED_APPS = [
-    "settings",
+    "linkcard",
     "dashboard",
     "shortlinks",
     "previews",
@@ -122,7 +122,7 @@ TEMPLATES = [
         },
     }
 ]
-ROOT_URLCONF = "settings.urls"
+ROOT_URLCONF = "linkcard.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["moderation.accounts.authentication.HasScope"],

@@ -44,9 +44,9 @@ def test_an_unknown_name_is_still_an_error():
     [
         "from fetcher.match_keys import spot_of",
         "from fetcher.extraction.page import Reading",
-        "from settings.cli import main",
-        "from settings.asgi import application",
-        "from settings.celery import app",
+        "from linkcard.cli import main",
+        "from linkcard.asgi import application",
+        "from linkcard.celery import app",
     ],
 )
 def test_an_old_name_works_as_a_programs_first_import(statement, monkeypatch):

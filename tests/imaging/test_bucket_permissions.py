@@ -5,9 +5,9 @@ import pytest
 
 from backends.outages import Unavailable
 from imaging import storage
+from linkcard.doctor import stores as doctor
+from linkcard.doctor.runner import Fault, Risk
 from settings import stores
-from settings.doctor import stores as doctor
-from settings.doctor.examination import Fault, Risk
 from tests.support.asking import card_of
 from tests.support.processes import ROOT
 from tests.support.s3 import PolicedBucket

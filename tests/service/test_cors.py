@@ -6,7 +6,7 @@ import re
 import pytest
 from django.test import Client
 
-from settings import front
+from linkcard import asgi_app
 from tests.support.processes import ROOT
 
 ORIGIN = "https://app.example"
@@ -79,7 +79,7 @@ def test_a_refusal_from_in_front_of_django_can_be_read_too(origin, allowed):
     async def send(message):
         sent.append(message)
 
-    asyncio.run(front.application(scope, None, send))
+    asyncio.run(asgi_app.application(scope, None, send))
     answered = dict(sent[0]["headers"])
     assert (sent[0]["status"], answered[b"cache-control"]) == (413, b"no-store")
     assert answered.get(b"access-control-allow-origin", b"").decode() == allowed

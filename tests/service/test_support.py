@@ -8,8 +8,8 @@ import psycopg
 import pytest
 from playwright.sync_api import expect
 
+from linkcard.celery import app
 from settings import schedule
-from settings.celery import app
 from tests.support.sites import eventually, image, page
 from tests.support.staff import sign_in
 
@@ -135,7 +135,7 @@ def test_beat_sends_only_tasks_that_exist():
 # The service's own schedule, with each of its periods cut to a second.
 HURRIED_BEAT = """
 from celery import beat
-from settings.celery import app
+from linkcard.celery import app
 for entry in app.conf.beat_schedule.values():
     entry["schedule"] = 1
 beat.Service(app, max_interval=1, scheduler_cls=beat.Scheduler).start()

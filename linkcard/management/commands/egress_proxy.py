@@ -8,9 +8,10 @@ from django.core.management.base import BaseCommand, CommandError
 from fetcher.egress.resolver import configured_policy
 from fetcher.proxy.server import Proxy, serve_until_signal
 from fetcher.proxy.session import Limits
-from settings import logs, metrics
+from linkcard import metrics
+from settings import logs
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("settings.management.commands.egress_proxy")  # Its released name.
 
 
 class Command(BaseCommand):

@@ -3,14 +3,14 @@ import logging
 from django.apps import AppConfig
 from django.conf import settings
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("settings.apps")  # Its released name.
 
 
-class SettingsConfig(AppConfig):
-    name = "settings"
+class LinkcardConfig(AppConfig):
+    name = "linkcard"
 
     def ready(self) -> None:
-        from settings import celery  # noqa: F401
+        from linkcard import celery  # noqa: F401
 
         if given := settings.LINKCARD_STRAY_SECRETS:
             logger.warning("An isolated process should not be given %s.", ", ".join(given))

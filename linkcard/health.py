@@ -12,10 +12,10 @@ from backends.outages import Unavailable
 from backends.web.fast_path import Reply, Scope
 from backends.web.methods import read_only
 from fetcher.jobs import dispatch
+from linkcard import heartbeat
 from moderation import change_feed
-from settings import pulse
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("settings.health")  # Its released name.
 
 ALIVE = Reply(200, [(b"content-type", b"application/json")], b'{"status":"ok"}', "health")
 
@@ -38,8 +38,8 @@ def ready(request: HttpRequest) -> JsonResponse:
         cursor.execute("SELECT 1")
     current.queues().backlog()
     _require_sending()
-    alive = {} if settings.LINKCARD_EMBEDDED else pulse.of_others()
-    advice = pulse.advice(alive)
+    alive = {} if settings.LINKCARD_EMBEDDED else heartbeat.of_others()
+    advice = heartbeat.advice(alive)
     if advice and "strict" in request.GET:
         raise Unavailable(advice)
     report = {

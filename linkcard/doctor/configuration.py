@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.checks.security.base import check_secret_key
 from django.http.request import split_domain_port, validate_host
 
-from settings.doctor.examination import Fault, Risk
+from linkcard.doctor.runner import Fault, Risk
 
 
 def secret_key() -> str:

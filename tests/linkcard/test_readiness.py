@@ -1,8 +1,8 @@
 import pytest
 
-from backends.presence import Presence
 from fetcher.jobs import dispatch
-from tests.operation.test_doctor import doctor
+from linkcard.heartbeat import Heartbeats
+from tests.linkcard.test_doctor import doctor
 from tests.support.processes import Redis, free_port, is_listening
 from tests.support.sites import eventually
 
@@ -40,7 +40,7 @@ def test_absent_workers_are_named(start_web, broker):
     get = start_web()
     assert get("/readyz").json()["absent"] == ["fetch", "store", "beat"]
 
-    Presence(broker.url).mark(["store", "beat"])
+    Heartbeats(broker.url).mark(["store", "beat"])
     broker.client().persist("presence:store")
     broker.client().persist("presence:beat")
     plain, strict = get("/readyz"), get("/readyz?strict")

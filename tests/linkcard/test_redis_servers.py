@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from backends import redis_clients
 from settings import environment
-from tests.operation.test_doctor import doctor
+from tests.linkcard.test_doctor import doctor
 from tests.support.processes import Redis, free_port
 from tests.support.sites import eventually, image, page
 from tests.support.stack import Stack

@@ -9,7 +9,8 @@ from backends.db import migrate
 from backends.process import background, tuning
 from backends.process.command_base import refuse_redis_cluster
 from fetcher import sandbox
-from settings import logs, metrics, pulse, workers
+from linkcard import heartbeat, metrics, workers
+from settings import logs
 
 THREADS = {"fetch": 200, "store": 8}
 
@@ -50,6 +51,6 @@ class Command(BaseCommand):
                 sandbox.start("fetcher.extraction", "imaging.pipeline")
                 stack.callback(sandbox.stop)
                 tuning.ease_garbage_collection()
-            stack.enter_context(pulse.shown_as(queues))
+            stack.enter_context(heartbeat.shown_as(queues))
             metrics.serve(with_shared_state=role == "store")
             workers.work(role, queues, threads, options["recycle_seconds"])

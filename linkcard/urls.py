@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from settings import health
+from linkcard import health
 
 urlpatterns = [
     path("", include("previews.urls")),

@@ -6,10 +6,11 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from backends.process.command_base import refuse_redis_cluster
-from settings import logs, metrics, pulse
-from settings.celery import app
+from linkcard import heartbeat, metrics
+from linkcard.celery import app
+from settings import logs
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("settings.management.commands.beat")  # Its released name.
 
 
 class Command(BaseCommand):
@@ -21,7 +22,7 @@ class Command(BaseCommand):
             raise CommandError("Beat needs CELERY_BROKER_URL. Embedded, serve runs its own.")
         refuse_redis_cluster()
         logs.capture_strays()
-        with pulse.shown_as(["beat"]):
+        with heartbeat.shown_as(["beat"]):
             metrics.serve()
             logger.info("Beat has started.")
             app.Beat(scheduler_cls=f"{__name__}:PulsingScheduler", max_interval=1, quiet=True).run()
@@ -31,5 +32,5 @@ class PulsingScheduler(Scheduler):
     """Records a heartbeat at each tick. It keeps no schedule file, as every interval is short."""
 
     def tick(self, *args: Any, **kwargs: Any) -> Any:
-        pulse.note()
+        heartbeat.note()
         return super().tick(*args, **kwargs)

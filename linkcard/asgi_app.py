@@ -15,11 +15,11 @@ from backends.waiting import waiters
 from backends.web import problems, wsgi_bridge
 from backends.web.fast_path import FastPath, Reply, Scope
 from fetcher import sandbox
+from linkcard import health, metrics
 from previews.api import fast_path as previews_front
-from settings import health, metrics
 from shortlinks.redirect import fast_path as shortlinks_front
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("settings.front")  # Its released name.
 
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from fetcher import sandbox
 from fetcher.failures import FetchError
-from settings.doctor.examination import Fault, Risk, cause
+from linkcard.doctor.runner import Fault, Risk, cause
 
 
 def proxy() -> str:

@@ -18,7 +18,7 @@ def main() -> None:
 
     from django.conf import settings
 
-    from settings.usage import Program
+    from linkcard.help_text import Program
 
     try:
         settings.INSTALLED_APPS  # noqa: B018 (Django would hide a wrong setting until later.)

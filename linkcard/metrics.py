@@ -20,8 +20,8 @@ from backends.db import database
 from backends.outages import Unavailable
 from backends.process import background
 from backends.web.fast_path import Reply
+from linkcard import heartbeat
 from settings import environment as env
-from settings import pulse
 
 BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 3, 10, float("inf"))
 REQUESTS = Counter("linkcard_requests", "Answered requests", ["route", "status", "outcome"])
@@ -118,7 +118,9 @@ class SharedState(Collector):
         parts = {"database": not database.is_silent(), "cache": current.cache().is_up()}
         try:
             waiting, running, oldest = current.queues().backlog()
-            parts |= {"broker": True} | ({} if settings.LINKCARD_EMBEDDED else pulse.of_others())
+            parts |= {"broker": True} | (
+                {} if settings.LINKCARD_EMBEDDED else heartbeat.of_others()
+            )
         except Unavailable:
             parts["broker"] = False
         else:
@@ -155,7 +157,7 @@ def _with_health(metrics: WSGIApplication) -> WSGIApplication:
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if environ["PATH_INFO"] != "/healthz":
             return metrics(environ, start_response)
-        start_response("200 OK" if pulse.is_steady() else "503 Service Unavailable", [])
+        start_response("200 OK" if heartbeat.is_steady() else "503 Service Unavailable", [])
         return []
 
     return application

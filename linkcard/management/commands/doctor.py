@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from settings import doctor
-from settings.doctor.examination import examine
+from linkcard import doctor
+from linkcard.doctor.runner import examine
 
 
 class Command(BaseCommand):

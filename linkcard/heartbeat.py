@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 
-from backends.outages import Unavailable
-from backends.presence import Presence
+from backends import redis_clients
+from backends.outages import Breaker, Unavailable
 from backends.process import background
 
 MAX_SILENCE_SECONDS = 10
@@ -20,6 +20,29 @@ COMMANDS = {
 }
 
 _last: float | None = None  # None in a process that has no such loop.
+
+
+MARK_SECONDS = 15
+TIMEOUT_SECONDS = 2
+
+
+class Heartbeats:
+    """Heartbeats by name: a Celery queue or "beat". Both methods may raise `Unavailable`."""
+
+    def __init__(self, url: str) -> None:
+        self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
+        self._breaker = Breaker("broker", self._redis.ping, redis_clients.ERRORS)
+
+    def mark(self, names: Collection[str]) -> None:
+        """Record a heartbeat for each name."""
+        with self._breaker.guard():
+            for name in names:
+                self._redis.set(f"presence:{name}", 1, ex=MARK_SECONDS)
+
+    def among(self, names: Collection[str]) -> set[str]:
+        """The names that have a current heartbeat."""
+        with self._breaker.guard():
+            return {name for name in names if self._redis.exists(f"presence:{name}")}
 
 
 def note() -> None:
@@ -62,5 +85,5 @@ def advice(alive: Mapping[str, bool]) -> str:
 
 
 @functools.cache
-def _heartbeats() -> Presence:
-    return Presence(settings.CELERY_BROKER_URL)
+def _heartbeats() -> Heartbeats:
+    return Heartbeats(settings.CELERY_BROKER_URL)

@@ -14,9 +14,10 @@ from granian.log import LogLevels
 
 from backends.process import tuning
 from backends.process.command_base import ServiceCommand, refuse_redis_cluster
-from settings import data_folder, first_start, logs
+from linkcard import first_start
+from settings import data_folder, logs
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("settings.management.commands.serve")  # Its released name.
 
 # Waiting requests count against these, and granian's defaults would stall hits behind them.
 BACKLOG = 8192
@@ -70,7 +71,7 @@ class Command(ServiceCommand):
 
 def _server(host: str, port: int, workers: int) -> Any:
     return Granian(
-        "settings.asgi:application",
+        "linkcard.asgi:application",
         address=host,
         port=port,
         interface=Interfaces.ASGI,

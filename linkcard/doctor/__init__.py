@@ -2,8 +2,8 @@
 
 from django.conf import settings
 
-from settings.doctor import configuration, fetching, stores
-from settings.doctor.examination import Check
+from linkcard.doctor import configuration, fetching, stores
+from linkcard.doctor.runner import Check
 
 
 def checks_for(role: str) -> dict[str, Check]:

@@ -16,11 +16,11 @@ from backends.db import migrate
 from backends.outages import Unavailable
 from fetcher.jobs import dispatch
 from imaging.storage import is_forbidden
+from linkcard import heartbeat
+from linkcard.doctor.runner import Fault, Risk, cause
 from settings import environment as env
-from settings import pulse
-from settings.doctor.examination import Fault, Risk, cause
 
-COMMANDS = pulse.COMMANDS
+COMMANDS = heartbeat.COMMANDS
 
 
 def database() -> str:
@@ -84,10 +84,10 @@ def broker_answers() -> str:
 
 def workers() -> str:
     try:
-        alive = pulse.of_others()
+        alive = heartbeat.of_others()
     except Unavailable:
         raise Fault("Without the broker they cannot work. Mend that first.") from None
-    if advice := pulse.advice(alive):
+    if advice := heartbeat.advice(alive):
         raise Fault(advice)
     return f"At work: {', '.join(alive)}."
 

@@ -12,10 +12,10 @@ from celery.apps.worker import Worker
 from celery.worker import state
 from prometheus_client import Counter
 
-from settings import pulse
-from settings.celery import app
+from linkcard import heartbeat
+from linkcard.celery import app
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("settings.workers")  # Its released name.
 
 TASKS = Counter("linkcard_tasks", "Finished Celery tasks", ["task", "state"])
 
@@ -61,7 +61,7 @@ class _Heartbeat(bootsteps.StartStopStep):
             timer.cancel()
 
     def _tick(self, worker: Any) -> None:
-        pulse.note()
+        heartbeat.note()
         if time.monotonic() > worker.recycle_at:
             logger.info("The worker has reached its age, and takes no more tasks.")
             _drain()

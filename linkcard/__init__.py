@@ -1,0 +1,1 @@
+"""The program: the CLI, the ASGI and Celery apps, root URLs, workers, health and metrics."""
