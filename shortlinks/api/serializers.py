@@ -1,4 +1,4 @@
-"""What the short-link routes accept and answer. The rules for a link are in `drafting`."""
+"""What the short-link routes accept and answer. The rules for a link are in `validation`."""
 
 from datetime import datetime
 from typing import Any, NoReturn

@@ -14,8 +14,7 @@ from moderation.blocklist import Block, Blocklist
 from shortlinks import destinations, hosts
 from shortlinks.clicks import buffer
 from shortlinks.clicks.user_agents import BOT, PERSON, PREVIEWER
-from shortlinks.redirect import fast_path as front
-from shortlinks.redirect import replies
+from shortlinks.redirect import fast_path, replies
 from shortlinks.redirect.cached_link import CachedLink
 from shortlinks.redirect.decide import ENDED, REMOVED, CardPage, Redirect, Visit, decide, is_static
 from tests.shortlinks.support import BROWSER, CRAWLER, LINKS, TARGET, make
@@ -82,23 +81,23 @@ def clicks(monkeypatch):
 
 
 @pytest.fixture
-def fast_path(api, monkeypatch):
+def ask_fast_path(api, monkeypatch):
     """Calls the fast path in this process. Its hot cache lasts until the test clears it."""
     monkeypatch.setattr(change_feed.follower, "has_started", True)
-    monkeypatch.setattr(front._hot, "_expires", float("inf"))
-    monkeypatch.setattr(front._hot, "_entries", {})
+    monkeypatch.setattr(fast_path._hot, "_expires", float("inf"))
+    monkeypatch.setattr(fast_path._hot, "_entries", {})
 
     def ask(method, path, query, headers):
         pairs = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
         scope = {"method": method, "path": path, "query_string": query.encode(), "headers": pairs}
-        return runner.run(front.answer(scope))
+        return runner.run(fast_path.answer(scope))
 
     with asyncio.Runner() as runner:
         yield ask
 
 
 def test_the_fast_path_and_the_view_give_the_same_answer_and_count_the_same(
-    api, site, fast_path, clicks
+    api, site, ask_fast_path, clicks
 ):
     kinds = {
         "plain": {},
@@ -135,8 +134,8 @@ def test_the_fast_path_and_the_view_give_the_same_answer_and_count_the_same(
             # First with what the previous visitor left in the hot cache, then with nothing in it.
             for is_cold in (False, True):
                 if is_cold:
-                    front._hot.clear()
-                reply = fast_path(method, path, query, headers)
+                    fast_path._hot.clear()
+                reply = ask_fast_path(method, path, query, headers)
                 case = (method, path, query, headers, is_cold)
                 if expected.status_code == 200:  # A card page: the view shows and counts it.
                     assert (reply, counted()) == (None, []), case
@@ -150,14 +149,14 @@ def test_the_fast_path_and_the_view_give_the_same_answer_and_count_the_same(
 
 
 def test_while_the_database_is_silent_the_fast_path_redirects_crawlers(
-    api, fast_path, clicks, monkeypatch
+    api, ask_fast_path, clicks, monkeypatch
 ):
     make(api, code="mill")
     crawler = {"User-Agent": CRAWLER}
-    assert fast_path("GET", "/s/mill", "", crawler) is None
+    assert ask_fast_path("GET", "/s/mill", "", crawler) is None
 
     monkeypatch.setattr(database, "is_silent", lambda: True)
 
-    assert fast_path("GET", "/s/mill", "", crawler) == replies.redirect(TARGET)
-    assert fast_path("GET", "/s/mill+", "", crawler) is None
+    assert ask_fast_path("GET", "/s/mill", "", crawler) == replies.redirect(TARGET)
+    assert ask_fast_path("GET", "/s/mill+", "", crawler) is None
     assert len(clicks) == 1
