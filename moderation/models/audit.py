@@ -5,6 +5,7 @@ class Via(models.TextChoices):
     ADMIN = "admin", "Admin"
     API = "api", "API"
     COMMAND = "command", "Command"
+    WORKSPACE = "app", "Workspace"
 
 
 class Action(models.TextChoices):
