@@ -119,7 +119,13 @@ def domain_at(address: str) -> str:
 
 def is_public_suffix(host: str) -> bool:
     """Whether the host is a suffix such as org, co.uk or github.io. An intranet name is not."""
-    return bool(_public_suffixes().publicsuffix(host, accept_unknown=False) == host)
+    return public_suffix_of(host) == host
+
+
+def public_suffix_of(host: str) -> str | None:
+    """The listed suffix that the host is under, or None for a name such as `notes.txt`."""
+    suffix: str | None = _public_suffixes().publicsuffix(host, accept_unknown=False)
+    return suffix
 
 
 def host_and_parents(host: str) -> list[str]:

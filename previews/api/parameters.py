@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
-from fetcher import links
+from fetcher import linkify, links
 from moderation.api.fields import AddressField
 from previews.render import snippet
 
@@ -65,7 +65,13 @@ class PreviewQuery(RefreshQuery):
 class BatchQuery(CardOptions):
     urls = serializers.ListField(required=False, help_text=f"The first {MAX_BATCH} are answered.")
     text = serializers.CharField(
-        required=False, allow_blank=True, help_text="A message, whose links are found."
+        required=False,
+        allow_blank=True,
+        trim_whitespace=False,  # It would shift each result's `start` and `end`.
+        help_text="A message, whose links are found.",
+    )
+    markup = serializers.ChoiceField(
+        get_args(linkify.Markup), default="plain", help_text="In Markdown, code holds no links."
     )
     fetch = serializers.BooleanField(default=True, help_text="If false, nothing is fetched.")
 

@@ -44,6 +44,8 @@ class ResultSerializer(Shape):
     """Has either a card or an error."""
 
     input = serializers.JSONField(allow_null=True, help_text="The link as it was given.")
+    start = serializers.IntegerField(required=False, help_text="In `text`, in code points.")
+    end = serializers.IntegerField(required=False, help_text="Just past the link's last one.")
     card = CardSerializer(required=False)
     error = LinkProblemSerializer(required=False)
 

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from backends.counters import Limit
 from backends.web.problems import Problem, problem_of
 from fetcher import links
+from fetcher.linkify import Span
 from fetcher.urls import InvalidURL, parse_typed
 from moderation import audit, targets
 from moderation.accounts.keyed_view import KeyedView, validated
@@ -118,14 +119,18 @@ class BatchView(CardView):
     def post(self, request: Request) -> HttpResponseBase:
         """The cards of up to 20 links, given as a list or found in a message."""
         query = validated(BatchQuery(data=request.data))
+        spans: list[Span] = []
         if "text" in query:
-            inputs, skipped = message_links.find(query["text"], MAX_BATCH)
+            spans, skipped = message_links.locate(query["text"], MAX_BATCH, query["markup"])
+            inputs = [span.text for span in spans]
         else:
             inputs, skipped = query["urls"][:MAX_BATCH], len(query["urls"][MAX_BATCH:])
         outcomes = [(given, self._outcome(given, query)) for given in inputs]
 
         def respond() -> Response:
             results = [_result(given, outcome, query) for given, outcome in outcomes]
+            for result, span in zip(results, spans, strict=False):
+                result.update(start=span.start, end=span.end)
             return Response({"results": results, "skipped": skipped})
 
         watches = [
