@@ -17,6 +17,10 @@ MAX_DESCRIPTION = 1000
 MAX_NAME = 200
 MAX_IMAGE_CANDIDATES = 3
 MAX_WARNINGS = 20
+MAX_LABELS = 4
+MAX_LABEL = 80
+MAX_COUNT = 10**10
+MAX_SECONDS = 366 * 24 * 3600
 
 Address = Annotated[str, Meta(max_length=MAX_URL_LENGTH, extra={"format": "url"})]
 PlayerAddress = Annotated[str, Meta(max_length=MAX_URL_LENGTH, extra={"format": "player-url"})]
@@ -27,7 +31,26 @@ Date = Annotated[str, Meta(max_length=MAX_NAME, extra={"format": "date"})]
 Term = Annotated[str, Meta(max_length=MAX_NAME, extra={"format": "term"})]  # Names a field or rule.
 Pixels = Annotated[int, Meta(gt=0, le=100_000)]
 Bytes = Annotated[int, Meta(ge=0, lt=2**53)]
+Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
+Duration = Annotated[int, Meta(gt=0, le=MAX_SECONDS)]
+LabelText = Annotated[str, Meta(max_length=MAX_LABEL)]
+Amount = Annotated[str, Meta(max_length=20, pattern=r"^[0-9]+(\.[0-9]+)?\Z")]
+Currency = Annotated[str, Meta(max_length=3, pattern=r"^[A-Z]{3}\Z")]
+Availability = Literal["in_stock", "out_of_stock", "preorder"]
 Kind = Literal["page", "image", "video", "audio", "document"]
+PageType = Literal[
+    "article",
+    "product",
+    "recipe",
+    "event",
+    "job",
+    "discussion",
+    "post",
+    "profile",
+    "video",
+    "audio",
+    "documentation",
+]
 
 
 class ImageCandidate(Struct, frozen=True):
@@ -54,6 +77,47 @@ class Feed(Struct, frozen=True):
     type: Name | None = None
 
 
+class Media(Struct, frozen=True):
+    url: Annotated[PlayerAddress, Meta(description="An https file, for a video or audio element.")]
+    content_type: Name | None = None
+    width: Pixels | None = None
+    height: Pixels | None = None
+
+
+class Price(Struct, frozen=True):
+    amount: Annotated[Amount, Meta(description="A decimal number. Of a range, its lowest.")]
+    currency: Annotated[Currency | None, Meta(description="ISO 4217.")] = None
+
+
+class Rating(Struct, frozen=True):
+    value: Annotated[float, Meta(ge=0, le=100)]
+    best: Annotated[int, Meta(gt=0, le=100, description="The top of the scale.")] = 5
+    count: Annotated[Count | None, Meta(description="How many people rated it.")] = None
+
+
+class Details(Struct, frozen=True, kw_only=True):
+    """Facts about the page's main thing. Each has an entry of its own in the card's `sources`."""
+
+    price: Price | None = None
+    availability: Availability | None = None
+    rating: Rating | None = None
+    duration: Annotated[
+        Duration | None, Meta(description="Seconds: of a recording, or a recipe's total time.")
+    ] = None
+    reading_minutes: Duration | None = None
+    starts_at: Annotated[
+        Date | None, Meta(description="ISO 8601, with the page's own offset if it gives one.")
+    ] = None
+    ends_at: Date | None = None
+    place: Annotated[Name | None, Meta(description="A venue's name, or where a job is.")] = None
+    replies: Count | None = None
+
+
+class Label(Struct, frozen=True):
+    label: LabelText
+    value: LabelText
+
+
 class CardFields(Struct, kw_only=True):
     """The fields that a card takes from its page unchanged. They are public: add, never rename.
 
@@ -74,6 +138,14 @@ class CardFields(Struct, kw_only=True):
     embed: Embed | None = None
     file: Annotated[File | None, Meta(description="For a link that is not a page.")] = None
     feeds: Annotated[list[Feed], Meta(max_length=10)] = []
+    type: Annotated[PageType | None, Meta(description="What the page is about.")] = None
+    details: Details = Details()
+    labels: Annotated[
+        list[Label],
+        Meta(max_length=MAX_LABELS, description="The page's own pairs that no other field holds."),
+    ] = []
+    sensitive: Annotated[bool, Meta(description="The page rates itself as for adults.")] = False
+    media: Annotated[Media | None, Meta(description="A file that the page offers to play.")] = None
 
 
 class Page(CardFields, kw_only=True, omit_defaults=True):
@@ -81,7 +153,7 @@ class Page(CardFields, kw_only=True, omit_defaults=True):
 
     images: Annotated[list[ImageCandidate], Meta(max_length=MAX_IMAGE_CANDIDATES)] = []
     icon: Address | None = None
-    sources: Annotated[dict[Term, Term], Meta(max_length=20)] = {}
+    sources: Annotated[dict[Term, Term], Meta(max_length=40)] = {}
     warnings: Annotated[list[Title], Meta(max_length=MAX_WARNINGS)] = []
     layers: Annotated[dict[str, Any], Meta(extra={"format": "raw-layers"})] = {}
 

@@ -78,12 +78,17 @@ def _clean_dict(clean_key: Cleaner, clean_value: Cleaner, items: dict[Any, Any])
 
 def _struct_cleaner(info: inspect.StructType) -> Cleaner:
     """A struct is dropped whole when a field that cannot be null is unusable."""
-    fields = [(each.name, _cleaner_for(each.type), _is_nullable(each.type)) for each in info.fields]
+    fields = [
+        (each.name, each.default, _cleaner_for(each.type), _is_nullable(each.type))
+        for each in info.fields
+    ]
 
     def clean_struct(struct: Any) -> Any:
         values = {}
-        for name, clean, is_nullable in fields:
+        for name, default, clean, is_nullable in fields:
             value = getattr(struct, name)
+            if value == default:  # msgspec omits only the default itself, not a copy of it.
+                continue
             values[name] = None if value is None else clean(value)
             if values[name] is None and not is_nullable:
                 return None

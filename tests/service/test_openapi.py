@@ -12,6 +12,7 @@ JSON_TYPES = {
     inspect.LiteralType: "string",
     inspect.DateTimeType: "string",
     inspect.IntType: "integer",
+    inspect.FloatType: "number",
     inspect.BoolType: "boolean",
     inspect.DictType: "object",
 }
