@@ -7,8 +7,9 @@ from email.message import Message
 from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote
 
+from fetcher.extraction.markup import as_utf8
 from fetcher.extraction.page import MAX_NAME, MAX_TITLE, File, ImageCandidate, Kind, Page
-from fetcher.extraction.text import clean_text
+from fetcher.extraction.text import clean_text, repaired
 from fetcher.extraction.url_titles import last_segment, title_from_url
 
 _MEDIA_TYPE = re.compile(r"\s*([\w.+-]{1,40}/[\w.+-]{1,120})", re.ASCII)
@@ -51,6 +52,17 @@ _HTML = re.compile(
     r"<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|link|script|style|div|h1|p)[\s>])",
     re.IGNORECASE,
 )
+# What programs write into a PDF's title when its author did not.
+_NOT_A_TITLE = re.compile(
+    r".*\.(?:docx?|dotx?|rtf|txt|od[tpsg]|pages|key|pptx?|xlsx?|indd|indb|qx[dp]|pmd|p65|pub|cdr|"
+    r"psd|eps|ps|dvi|tex|fm|wpd|dwg|vsdx?|pdf|html?|jpe?g|png|tiff?)|\S+_\S+\.\w{2,4}|"
+    r"microsoft (?:word|powerpoint|excel) - .*|[a-z]:\\.*|\(?(?:untitled|unknown|unbenannt|"
+    r"sans titre|do[ck]ument|presentation|layout|slide|book)(?: document)?[ -]?\d*\)?|"
+    r"powerpoint[ -]pr[eä]sentation",
+    re.IGNORECASE,
+)
+_EXCERPT = 300
+_RULE = re.compile(r"(?m)^[ \t]*(?:[-=*_#~]{3,}[ \t\r]*$|#{1,6} )")
 _KINDS: dict[str, Kind] = {"image": "image", "video": "video", "audio": "audio"}
 
 
@@ -90,6 +102,18 @@ def describe_file(url: str, media_type: str, headers: Mapping[str, str]) -> Page
         page.images = [ImageCandidate(url, "url")]
         page.sources["image"] = "url"
     return page
+
+
+def document_title(stated: str) -> str | None:
+    """The title that a PDF states, unless that is its source file's name or a program's default."""
+    title = repaired(stated, MAX_TITLE)
+    return None if title is None or _NOT_A_TITLE.fullmatch(title) else title
+
+
+def excerpt(start: bytes, content_type: str, url: str) -> str | None:
+    """The first words of a text file, without the lines and marks that set off its headings."""
+    text = as_utf8(start, content_type, url).decode(errors="replace")
+    return None if "\0" in text else clean_text(_RULE.sub("", text).rstrip("\ufffd"), _EXCERPT)
 
 
 def _disposition_filename(disposition: str) -> str:

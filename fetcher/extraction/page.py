@@ -167,6 +167,6 @@ class ParsedPage(Struct, kw_only=True):
 
     page: Page
     failure: Failure | None = None  # A wall, an error page, or nothing to show.
-    refresh_url: str | None = None  # An immediate refresh, by header or meta tag.
-    oembed_url: str | None = None  # The JSON endpoint that the page announces.
+    refresh_url: str | None = None  # Where a refresh or a plain script leads.
+    oembed_url: str | None = None  # The endpoint that the page announces.
     is_shell: bool = False  # Scripts would have to run before it says anything.

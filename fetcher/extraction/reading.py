@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from fetcher.extraction import markup, raw_layers
+from fetcher.extraction.document import onward
 from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.fields import links, media
 from fetcher.extraction.fields.author import author
@@ -48,7 +49,7 @@ def read_page(
     return ParsedPage(
         page=page,
         failure=wall or (Failure.NO_METADATA if is_empty else None),
-        refresh_url=links.refresh_url(evidence, refresh_header),
+        refresh_url=onward.destination(evidence, html, refresh_header, parser, is_wall=bool(wall)),
         oembed_url=links.oembed_url(evidence),
         is_shell=not wall and _is_shell(evidence, html),
     )
@@ -68,7 +69,6 @@ def _page(evidence: Evidence) -> Page:
 
 
 def _is_shell(evidence: Evidence, html: bytes) -> bool:
-    is_tagged = any(value.strip() for value in evidence.metas("og:title", "twitter:title"))
-    if is_tagged or evidence.graph.works or not _SCRIPT.search(html):
+    if evidence.describes_itself or not _SCRIPT.search(html):
         return False
     return evidence.says_less_than(_SHELL_TEXT)

@@ -12,6 +12,8 @@ from fetcher.extraction.markup import Query
 from fetcher.extraction.sites import site_of
 from fetcher.failures import Failure
 
+CHALLENGE_STATUSES = (401, 403, 405, 429, 503)  # With these, only the body may show a bot wall.
+
 _BOT_TITLES = (
     r"just a moment|one moment,? please|attention required|access denied|access to this page has "
     r"been (?:denied|blocked)|pardon our interruption|are you (?:a )?(?:robot|human)|robot check|"
@@ -72,6 +74,8 @@ _CHALLENGE_MARKS = (
     "/errors/validatecaptcha",
     "awswafintegration.",
     "anubis_challenge",
+    "/.within.website/x/cmd/anubis/",
+    "been blocked by network security",
     "sucuri_cloudproxy_js",
     "/.well-known/sgcaptcha",
     "enable javascript and cookies to continue",
@@ -96,17 +100,21 @@ def wall_of(page: Evidence, html: bytes) -> Failure | None:
         if title and _content_confirms(page, failure, title, most_text):
             return failure
     if "og:title" not in page.meta and page.says_less_than(_LITTLE_TEXT):
-        return Failure.BOT_WALL if _has_challenge(_lowered(html)) else None
+        return Failure.BOT_WALL if _has_challenge(_lowered(html[:_SEARCHED_BYTES])) else None
     return None
+
+
+def is_challenge(headers: Mapping[str, str]) -> bool:
+    """Whether a firewall marks the response as its own. AWS WAF's has the status 202."""
+    is_marked = "cf-mitigated" in headers or "x-amzn-waf-action" in headers
+    return is_marked or headers.get("x-vercel-mitigated") == "challenge"
 
 
 def failure_of_error(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
     """Classify a response with an error status. Takes linear time, and parses no HTML."""
-    if "cf-mitigated" in headers or "x-amzn-waf-action" in headers:
+    if is_challenge(headers) or status == 999:  # 999 is LinkedIn's.
         return Failure.BOT_WALL
-    if status == 999 or headers.get("x-vercel-mitigated") == "challenge":  # 999 is LinkedIn's.
-        return Failure.BOT_WALL
-    if status in (401, 403, 405, 429, 503):
+    if status in CHALLENGE_STATUSES:
         html = _lowered(body)
         title = _ERROR_PAGE_TITLE.search(html)
         is_titled = (
@@ -162,7 +170,7 @@ def _asks_for_password(page: Evidence) -> bool:
 
 
 def _lowered(html: bytes) -> str:
-    return html[:_SEARCHED_BYTES].decode(errors="replace").lower()
+    return html.decode(errors="replace").lower()
 
 
 def _has_challenge(html: str) -> bool:

@@ -61,6 +61,7 @@ class FetchResult(Struct, kw_only=True, omit_defaults=True):
     rendition: Rendition | None = None  # For an image fetch, or a link to an image.
     validators: Validators | None = None
     seconds: Annotated[float, Meta(ge=0, le=3600)] = 0
+    is_shell: bool = False  # The page's text is only an application's, so oEmbed may replace it.
 
 
 class WorkerRequest(Struct, kw_only=True, omit_defaults=True):

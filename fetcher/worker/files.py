@@ -1,16 +1,19 @@
-"""Fetches images, and links that are not pages. Only images and PDFs are downloaded."""
+"""Fetches images, and links that are not pages. Only images and PDFs are downloaded whole."""
 
 from collections.abc import Callable
 from typing import Literal
 
 from fetcher import client, extraction, sandbox
-from fetcher.extraction.page import MAX_TITLE, ImageCandidate, Page
+from fetcher.extraction.files import document_title, excerpt
+from fetcher.extraction.page import ImageCandidate, Page
 from fetcher.failures import Failure, FetchError, may_pass
 from fetcher.jobs.messages import FetchResult, Validators
 from fetcher.jobs.rendition import Rendition
 from fetcher.worker.redirects import RedirectFollower
 
 MAX_FILE_BYTES = 5 * 2**20
+EXCERPT_BYTES = 4096
+TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 RENDER_SECONDS = 5
 WHOLE_STATUSES = (200, 203)  # Proxies that optimise images answer with the second.
 ACCEPT_IMAGES = "image/webp,image/jpeg,image/png,image/gif,image/avif;q=0.9,*/*;q=0.5"
@@ -56,6 +59,8 @@ def describe(
                 page.images = []  # A second download would end the same way.
         else:
             _add_picture(page, walk.url, findings.rendition)
+    elif media_type in TEXT_TYPES:
+        _add_excerpt(walk, response, page)
     return findings
 
 
@@ -69,9 +74,20 @@ def _picture(walk: RedirectFollower, response: client.Response, purpose: Purpose
     return sandbox.run(_render, body.data, purpose, domain=walk.domain, seconds=RENDER_SECONDS)
 
 
+def _add_excerpt(walk: RedirectFollower, response: client.Response, page: Page) -> None:
+    content_type = response.headers.get("content-type", "")
+    try:
+        start = response.read(EXCERPT_BYTES).data
+        page.description = sandbox.run(excerpt, start, content_type, walk.url, domain=walk.domain)
+    except FetchError as error:
+        page.warn(f"The file gave no excerpt: {error}")
+    if page.description:
+        page.sources["description"] = "file"
+
+
 def _add_picture(page: Page, url: str, rendition: Rendition) -> None:
     page.images = [ImageCandidate(url, "file")]
     page.sources = page.sources | {"image": "file"}
-    if title := extraction.clean_text(rendition.title or "", MAX_TITLE):
+    if title := document_title(rendition.title or ""):
         page.title = title
         page.sources["title"] = "pdf:title"

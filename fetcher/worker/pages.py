@@ -1,10 +1,14 @@
 """Fetches a link, which may turn out to be a page or a file."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from django.conf import settings
+from requests.utils import parse_header_links
 
 from fetcher import client, extraction, sandbox
+from fetcher.extraction import walls
+from fetcher.extraction.oembed.endpoints import announced_endpoint
 from fetcher.extraction.page import ParsedPage
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.messages import FetchResult, Validators
@@ -13,7 +17,7 @@ from fetcher.worker.redirects import RedirectFollower
 
 ACCEPT = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"
 MAX_PAGE_BYTES = 2 * 2**20
-ERROR_PAGE_BYTES = 64 * 1024
+ERROR_PAGE_BYTES = 256 * 1024  # A block page's words can follow a long style sheet.
 SNIFF_BYTES = 1024
 MAX_VALIDATOR_LENGTH = 512
 
@@ -22,13 +26,13 @@ VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "text/plai
 
 
 def visit(walk: RedirectFollower) -> tuple[FetchResult, ParsedPage | None]:
-    """Fetch and parse a link, following redirects and immediate refreshes.
+    """Fetch and parse a link, following redirects, refreshes and plain script redirects.
 
     Raises `FetchError` or `NeedsNewSlot`.
     """
     while True:
         with walk.open(ACCEPT) as response:
-            if not 200 <= response.status < 300:
+            if not 200 <= response.status < 300 or walls.is_challenge(response.headers):
                 return _unsuccessful(walk, response), None
             media_type = _media_type(response)
             if not extraction.is_page(media_type):
@@ -37,6 +41,7 @@ def visit(walk: RedirectFollower) -> tuple[FetchResult, ParsedPage | None]:
         headers = response.headers
         reading = read(walk, body, headers.get("content-type", ""), headers.get("refresh", ""))
         if reading.refresh_url in (None, walk.url):
+            reading.oembed_url = reading.oembed_url or _endpoint_in(headers, walk.url)
             findings = findings_of(walk, reading, body.cut_by)
             if body.cut_by in (None, Failure.TOO_LARGE):  # Or a 304 would keep half a page.
                 findings.validators = _validators(walk, response)
@@ -62,16 +67,24 @@ def findings_of(
         reading.page.warn(f"Only the start of the page was read ({cut_by.value}).")
         if failure == Failure.NO_METADATA and cut_by != Failure.TOO_LARGE:
             failure = cut_by
-    return walk.findings(page=reading.page, failure=failure, http_status=200)
+    return walk.findings(
+        page=reading.page, failure=failure, http_status=200, is_shell=reading.is_shell
+    )
 
 
 def _unsuccessful(walk: RedirectFollower, response: client.Response) -> FetchResult:
     if response.status == 304 and walk.order.validators:
         return walk.findings(http_status=304)
-    # Only these statuses can be a bot challenge, so only their bodies are read.
-    body = response.read(ERROR_PAGE_BYTES).data if response.status in (403, 429, 503) else b""
+    may_be_wall = response.status in walls.CHALLENGE_STATUSES
+    body = response.read(ERROR_PAGE_BYTES).data if may_be_wall else b""
     failure = extraction.failure_of_error(response.status, response.headers, body)
     return walk.refused(response.status, failure)
+
+
+def _endpoint_in(headers: Mapping[str, str], base: str) -> str | None:
+    """The oEmbed endpoint that a Link header announces."""
+    links = parse_header_links(headers.get("link", ""))
+    return announced_endpoint(({"href": it["url"], "type": it.get("type")} for it in links), base)
 
 
 def _media_type(response: client.Response) -> str:

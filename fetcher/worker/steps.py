@@ -16,6 +16,7 @@ from fetcher.jobs.messages import (
 from fetcher.worker import files, pages
 from fetcher.worker.redirects import NeedsNewSlot, RedirectFollower
 
+ACCEPT_OEMBED = "application/json,text/xml;q=0.9,*/*;q=0.1"
 MAX_OEMBED_BYTES = 256 * 1024
 OEMBED_RESERVE_SECONDS = 1.5  # A provider's slow page must leave time to ask its endpoint.
 RENDER_SECONDS = 10
@@ -101,7 +102,7 @@ def _oembed(order: WorkerRequest, so_far: FetchResult) -> WorkerResponse:
         replace(order, obey_robots=False)
     )  # oEmbed endpoints are meant for programs.
     try:
-        with walk.open("application/json") as response:
+        with walk.open(ACCEPT_OEMBED) as response:
             if response.status != 200:
                 raise FetchError(Failure.HTTP_ERROR, f"It answered with status {response.status}.")
             body = response.read(MAX_OEMBED_BYTES)
@@ -112,7 +113,8 @@ def _oembed(order: WorkerRequest, so_far: FetchResult) -> WorkerResponse:
 
 
 def _with_oembed(walk: RedirectFollower, so_far: FetchResult, body: client.Body) -> FetchResult:
-    before = ParsedPage(page=so_far.page, failure=so_far.failure) if so_far.page else None
+    page, failure = so_far.page, so_far.failure
+    before = ParsedPage(page=page, failure=failure, is_shell=so_far.is_shell) if page else None
     subject, visited = _oembed_subject(so_far), so_far.visited
     arguments = (before, body.data, subject, walk.url, settings.LINKCARD_PARSER)
     after = sandbox.run(extraction.with_oembed, *arguments, domain=walk.domain)

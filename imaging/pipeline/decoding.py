@@ -8,6 +8,7 @@ from contextlib import closing
 
 from PIL import AvifImagePlugin, ExifTags, Image, UnidentifiedImageError
 from PIL.Image import Transpose
+from wcwidth import grapheme_boundary_before
 
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.rendition import MAX_TITLE_LENGTH
@@ -82,4 +83,7 @@ def first_page(data: bytes, box: Size) -> tuple[Image.Image, str | None]:
             title = document.get_metadata_value("Title")
         except UnicodeError:
             title = ""
-    return picture, _SPACE_OR_CONTROL.sub(" ", title).strip()[:MAX_TITLE_LENGTH] or None
+    title = _SPACE_OR_CONTROL.sub(" ", title).strip()
+    if len(title) > MAX_TITLE_LENGTH:
+        title = title[: grapheme_boundary_before(title, MAX_TITLE_LENGTH)] + "…"
+    return picture, title or None

@@ -11,6 +11,8 @@ from fetcher.extraction.document.outline import Outline
 from fetcher.extraction.document.regions import Regions, ancestors
 from fetcher.extraction.document.site_names import SiteNames
 from fetcher.extraction.markup import Element, Query
+from fetcher.extraction.page import MAX_TITLE
+from fetcher.extraction.text import repaired
 
 _METADATA_TAGS = Query("meta link base title", type="ld+json")
 _NOT_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe")
@@ -87,6 +89,12 @@ class Evidence:
     def outline(self) -> Outline:
         titles = [*self.metas("og:title", "twitter:title")[:1], self.title or ""]
         return Outline(self.root, titles, self.site, self.regions)
+
+    @property
+    def describes_itself(self) -> bool:
+        """Whether the page has a title for sharing, or JSON-LD about a work."""
+        titles = self.metas("og:title", "twitter:title")
+        return bool(self.graph.works) or any(repaired(title, MAX_TITLE) for title in titles)
 
     def says_less_than(self, characters: int) -> bool:
         """Whether the visible text is shorter than `characters`."""

@@ -1,10 +1,11 @@
-"""The URLs that a page declares: canonical, icon, feeds, oEmbed endpoint and refresh target."""
+"""The URLs that a page declares: canonical, icon, feeds and oEmbed endpoint."""
 
 import re
 
 from fetcher.extraction.addresses import parts_of
 from fetcher.extraction.document.evidence import Attributes, Evidence
 from fetcher.extraction.fields.rules import Found, Rule, first_match, meta
+from fetcher.extraction.oembed.endpoints import announced_endpoint
 from fetcher.extraction.page import MAX_TITLE, Feed
 from fetcher.extraction.text import repaired
 
@@ -14,17 +15,10 @@ CANONICAL_RULES: tuple[Rule, ...] = (
 )
 FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "application/feed+json"})
 
-_OEMBED_TYPES = ("application/json+oembed", "text/json+oembed")
-_STUB_TEXT = 100
 _MAX_FEEDS = 10
 _ICON_SIDE = 192
 _SIZE = re.compile(r"(\d{1,4})x\d", re.IGNORECASE)
 _SVG = re.compile(r"\.svgz?(?:$|[?#])", re.IGNORECASE)
-_IMMEDIATE_REFRESH = re.compile(
-    r"\s*+(?:0*+1|0++|(?=\.))(?:\.\d*+)?(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?"  # Within a second.
-    r"""(?:'([^']*)|"([^"]*)|(.*))""",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 def canonical_url(page: Evidence) -> Found | None:
@@ -62,27 +56,8 @@ def feeds(page: Evidence) -> list[Feed]:
 
 
 def oembed_url(page: Evidence) -> str | None:
-    links = (
-        link
-        for link in page.linked("alternate") + page.linked("alternative")
-        if type_of(link) in _OEMBED_TYPES
-    )
-    return page.absolute(next(links, {}).get("href"))
-
-
-def refresh_url(page: Evidence, header: str) -> str | None:
-    """The target of an immediate redirect by Refresh header or meta tag, if there is one."""
-    for content, is_fallback in [(header, False), *page.refreshes[:5]]:
-        match = _IMMEDIATE_REFRESH.match(content)
-        url = page.absolute(match[1] or match[2] or match[3]) if match else None
-        if not url or url == page.url:
-            continue
-        # In <noscript>, a same-site refresh leads to an "enable JavaScript" page.
-        if not is_fallback or (
-            parts_of(url).host != page.address.host and page.says_less_than(_STUB_TEXT)
-        ):
-            return url
-    return None
+    links = page.linked("alternate") + page.linked("alternative")
+    return announced_endpoint(links, page.base)
 
 
 def type_of(link: Attributes) -> str:

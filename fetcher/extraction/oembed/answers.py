@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from xml.etree import ElementTree
 
 import msgspec
 from msgspec.structs import replace
@@ -57,11 +58,18 @@ def with_oembed(
 
 
 def _decoded(body: bytes) -> Answer:
+    text = body.decode("utf-8-sig", "replace").lstrip()
     try:
-        answer = msgspec.json.decode(body.decode("utf-8-sig", "replace"))
-    except (ValueError, RecursionError):
+        answer = _from_xml(body) if text.startswith("<") else msgspec.json.decode(text)
+    except (ValueError, LookupError, RecursionError, ElementTree.ParseError):
         return {}
     return answer if isinstance(answer, dict) else {}
+
+
+def _from_xml(body: bytes) -> Answer:
+    """Expat reads no external entities, and limits the expansion of others."""
+    root = ElementTree.fromstring(body.lstrip())
+    return {child.tag: child.text or "" for child in root} if root.tag == "oembed" else {}
 
 
 def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
@@ -118,6 +126,9 @@ def _merged(own: Page, offered: Page, *, is_shell: bool) -> Page:
     """Merge the two. The page's own values win, unless it is a shell with only generic ones."""
     is_generic = is_shell or letters(own.title or "") == letters(offered.site_name or "")
     page = replace(own, sources=dict(own.sources))
+    if is_shell and offered.title and letters(offered.title) not in letters(own.title or ""):
+        page.description = None  # It is about the application, like the shell's title.
+        page.sources.pop("description", None)
     for field in (*_TEXT_FIELDS, "embed"):
         value = getattr(offered, field)
         is_guess = own.sources.get(field, "").startswith("html:") and field != "title"

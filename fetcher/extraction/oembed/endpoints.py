@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from urllib.parse import urlencode
 
@@ -10,6 +11,10 @@ from fetcher.extraction.page import Page, ParsedPage
 from fetcher.extraction.sites import ENDPOINTS_NEEDING_A_TOKEN, site_of
 from fetcher.urls import host_and_parents
 
+_TYPES = (  # In order of preference.
+    *("application/json+oembed", "text/json+oembed"),
+    *("text/xml+oembed", "application/xml+oembed"),
+)
 # These repeat the page's own tags, and their "player" is a preview card.
 _WORDPRESS = ("/wp-json/oembed/", "rest_route=", "//public-api.wordpress.com/")
 
@@ -20,6 +25,15 @@ def oembed_address(url: str, reading: ParsedPage | None) -> str | None:
     if endpoint and reading and not reading.failure and not _could_add(endpoint, reading.page):
         return None
     return endpoint
+
+
+def announced_endpoint(links: Iterable[Mapping[str, str | None]], base: str) -> str | None:
+    """The best endpoint among a page's or a header's links, given as `href` and `type`."""
+    by_type: dict[str, str | None] = {}
+    for link in links:
+        media_type = (link.get("type") or "").partition(";")[0].strip().lower()
+        by_type.setdefault(media_type, link.get("href"))
+    return next(filter(None, (web_address(by_type.get(each), base) for each in _TYPES)), None)
 
 
 def _could_add(endpoint: str, page: Page) -> bool:

@@ -111,7 +111,7 @@ def test_a_player_is_a_public_https_address(read, player, embed):
         ("0; url=javascript:go()", None),
     ],
 )
-def test_only_an_immediate_refresh_leads_on(read, content, path):
+def test_only_an_early_refresh_leads_on(read, content, path):
     reading = read(f'<meta http-equiv=Refresh content="{content}">')
     assert reading.refresh_url == (path and ORIGIN + path)
 

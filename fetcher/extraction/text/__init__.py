@@ -5,10 +5,14 @@ import re
 from html.entities import html5
 
 from ftfy import fix_encoding
+from wcwidth import grapheme_boundary_before
+
+from fetcher.extraction.text.junk import without_junk
+from fetcher.extraction.text.rich_text import without_tags
 
 # Controls that are not white space, bidi overrides and isolates, surrogates, non-characters.
 _UNSAFE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069"
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u206f"
     "\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
 )
 _INVISIBLE = " \u00ad\u034f\u061c\u115f\u1160\u200c\u200d\u200e\u200f\u2060\u2800\u3164\uffa0"
@@ -31,13 +35,19 @@ def clean_text(text: str, limit: int) -> str | None:
 
 
 def repaired(text: str, limit: int) -> str | None:
-    """Like `clean_text`, but first repairs double escaping and double encoding (mojibake)."""
+    """Like `clean_text`, for a text that a site states. None if it is junk.
+
+    Repairs double escaping and double encoding (mojibake), and removes rich text's tags.
+    """
     text = text.lstrip()[:_LONGEST_INPUT]
     if "&" in text:
         text = _ENTITY.sub(_character, text)
+    if "<" in text and (words := without_tags(text)) != text:
+        text = _ENTITY.sub(_character, words)  # Rich text has escapes of its own.
     if _MOJIBAKE.search(text):
         text = fix_encoding(text)
-    return clean_text(text.replace("\u00ad", ""), limit)
+    line = clean_text(text.replace("\u00ad", ""), limit)
+    return line and without_junk(line)
 
 
 def letters(text: str) -> str:
@@ -56,4 +66,5 @@ def _shortened(text: str, limit: int) -> str:
     if limit < 1:
         return ""
     space = text.rfind(" ", max(limit - _LONGEST_WORD, limit // 2), limit)
-    return text[: space if space > 0 else limit - 1].rstrip(" ,;:") + "…"
+    end = grapheme_boundary_before(text, (space if space > 0 else limit - 1) + 1)
+    return text[:end].rstrip(" ,;:") + "…"
