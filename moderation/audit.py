@@ -32,16 +32,25 @@ def shell_user() -> Actor:
 
 
 def record(
-    actor: Actor, action: Action, subject: Target | str, note: str = "", *, kind: str = ""
+    actor: Actor,
+    action: Action,
+    subject: Target | str,
+    note: str = "",
+    *,
+    kind: str = "",
+    filed_under: Target | None = None,
 ) -> None:
     """Add an entry. Call it in the transaction that makes the change.
 
-    Pass an address as a `Target`, or an erasure will not find it.
+    Pass an address as a `Target`, or an erasure will not find it. A search for a link finds the
+    entry by `filed_under` if that is given, and else by its subject.
     """
     if isinstance(subject, Target):
         about = _hashes(subject) | {"subject": subject.value}
     else:
         about = {"subject": subject, "fingerprint": digest(subject)}
+    if filed_under:
+        about["fingerprint"] = filed_under.fingerprint
     _append(actor, action, note, kind=kind, **about)
 
 

@@ -1,10 +1,15 @@
-"""The hosts that serve nothing but short links, from the environment."""
+"""Short links' hosts and the schemes of their targets, from the environment."""
+
+import re
 
 from ada_url import URL
 
 from settings import environment as env
 
 NAME = "LINKCARD_SHORT_HOSTS"
+HARMLESS_SCHEMES = ("mailto", "tel", "sms", "geo")
+# These run in the page that links to them, or read the visitor's own files.
+UNSAFE_SCHEMES = ("javascript", "vbscript", "data", "blob", "file", "filesystem", "view-source")
 
 
 def origins(public_url: str) -> dict[str, str]:
@@ -23,6 +28,15 @@ def origins(public_url: str) -> dict[str, str]:
 def page(name: str) -> str:
     address = env.url(name, "http", "https")
     return address and _parsed(name, address).href
+
+
+def schemes(name: str) -> frozenset[str]:
+    """The schemes that a target may have besides http and https."""
+    added = {word.lower().rstrip(":/") for word in env.words(name)} - {"http", "https"}
+    for scheme in added:
+        if scheme in UNSAFE_SCHEMES or not re.fullmatch(r"[a-z][a-z0-9+.-]*", scheme):
+            env.refuse(name, f"must list harmless schemes such as spotify, not {scheme!r}")
+    return frozenset({*HARMLESS_SCHEMES, *added})
 
 
 def _parsed(name: str, address: str) -> URL:

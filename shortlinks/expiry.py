@@ -22,6 +22,8 @@ def mark_idle(batch: int = BATCH) -> int:
     now = timezone.now()
     long_ago = now - timedelta(days=settings.LINKCARD_LINK_IDLE_DAYS)
     due = ShortLink.objects.live().filter(pinned=False, idle_since=None, active_at__lt=long_ago)
+    # A link has no clicks before it starts, and visits to a fallback are not counted as clicks.
+    due = due.exclude(starts_at__gte=long_ago).filter(fallback_url="")
     with transaction.atomic():
         size, chosen = _lock_batch(due, batch)
         _revive(chosen, clicked_after=long_ago)

@@ -10,6 +10,8 @@ from fetcher import urls
 
 MAIN = ""
 PREFIX = "/s/"
+PREFIXES = (PREFIX, PREFIX.upper())  # Posters print addresses in capitals.
+LOOPBACK = {"localhost", "127.0.0.1", "0.0.0.0", "[::1]"}
 
 Name = tuple[str, str]  # A link's domain and code.
 
@@ -60,4 +62,19 @@ def locate(url: URL) -> tuple[str, str] | None:
     if host != hostname_in(main) or url.port != URL(main).port:
         return None
     path = unquote(url.pathname)
-    return (MAIN, path.removeprefix(PREFIX)) if path.startswith(PREFIX) else None
+    return (MAIN, path[len(PREFIX) :]) if path.startswith(PREFIXES) else None
+
+
+def is_short_link(url: URL, own_host: str = "") -> bool:
+    """Whether the URL is a short link of ours, under any name that we know the main host by.
+
+    `own_host` is one more name: the Host header of a request that has reached us.
+    """
+    if not unquote(url.pathname).startswith(PREFIXES):
+        return locate(url) is not None
+    if locate(url) or url.host == own_host.lower():
+        return True
+    main = URL(settings.LINKCARD_PUBLIC_URL)
+    bare = main.hostname.removeprefix("www.")
+    names = {bare, f"www.{bare}", *settings.ALLOWED_HOSTS, *(LOOPBACK if bare in LOOPBACK else ())}
+    return url.hostname.rstrip(".") in names and url.port == main.port

@@ -1,9 +1,9 @@
 """Validates an owner's link input and applies it to an unsaved link. Raises `InvalidLink`."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from ftfy.fixes import remove_terminal_escapes
 
@@ -13,13 +13,15 @@ from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
 from imaging import images
 from imaging.models import Purpose
 from moderation.models import Account
-from shortlinks import destinations, hosts
+from shortlinks import codes, destinations, hosts
 from shortlinks.codes import syntax
+from shortlinks.editing import passwords, routing
 from shortlinks.errors import InvalidLink
 from shortlinks.models import TAG_SEPARATOR, ShortLink, joined_tags
 
 MAX_TAGS = 50
 MAX_TAG_LENGTH = 100
+MAX_VISITS = 10**15
 
 
 class OwnCardInput(TypedDict, total=False):
@@ -38,6 +40,16 @@ class LinkInput(TypedDict, total=False):
     pinned: bool
     forward_query: bool
     card: OwnCardInput | None
+    rules: list[dict[str, Any]] | None
+    split: list[dict[str, Any]] | None
+    password: str | None
+    password_hash: str  # In place of `password`, from `hashed` or from our own export.
+    max_visits: int | None
+    starts_at: datetime | None
+    enabled: bool
+    fallback_url: str | None
+    merge_query: bool
+    reuse: bool
 
 
 NO_CARD = OwnCardInput(title=None, description=None, image_url=None)
@@ -48,6 +60,7 @@ def draft(account: Account, wishes: LinkInput) -> ShortLink:
     link = ShortLink(account_id=account.pk, domain=domain_called(wishes.get("domain") or ""))
     if code := (wishes.get("code") or "").strip():
         link.code = syntax.custom_code(code, link.domain)
+        refuse_lookalike(link.name)
     amend(link, wishes)
     return link
 
@@ -60,11 +73,32 @@ def amend(link: ShortLink, wishes: LinkInput) -> None:
         link.title = plain(wishes["title"])
     if "tags" in wishes:
         link.tag_text = tag_text_of(wishes["tags"])
-    link.expires_at = wishes.get("expires_at", link.expires_at)
     link.pinned = wishes.get("pinned", link.pinned)
     link.forward_query = wishes.get("forward_query", link.forward_query)
+    link.merge_query = wishes.get("merge_query", link.merge_query)
+    _amend_routing(link, wishes)
+    _amend_access(link, wishes)
     if "card" in wishes:
         _amend_card(link, NO_CARD if wishes["card"] is None else wishes["card"])
+
+
+def hashed(wishes: LinkInput, hash_of: Callable[[str], str] = passwords.hash_of) -> LinkInput:
+    """The input with a hash in place of its password. Hashing is slow, so hold no lock over it."""
+    if "password" not in wishes:
+        return wishes
+    rest = wishes.copy()
+    password = rest.pop("password")
+    rest["password_hash"] = hash_of(password) if password else ""
+    return rest
+
+
+def refuse_lookalike(name: hosts.Name) -> None:
+    """Refuse a custom code that would take the visits of a generated one, printed in capitals."""
+    domain, code = name
+    lower = syntax.as_generated(code)
+    if lower and codes.was_generated(lower) and ShortLink.objects.named([(domain, lower)]).exists():
+        detail = f"The code {code} is taken: it is a spelling of the generated code {lower}."
+        raise InvalidLink("code", detail, "code_taken", 409)
 
 
 def domain_called(text: str) -> str:
@@ -95,6 +129,39 @@ def tag_text_of(given: Iterable[str]) -> str:
     if any(len(tag) > MAX_TAG_LENGTH or TAG_SEPARATOR in tag for tag in tags):
         raise InvalidLink("tags", f"A tag has at most {MAX_TAG_LENGTH} characters, and no |.")
     return joined_tags(tags)
+
+
+def _amend_routing(link: ShortLink, wishes: LinkInput) -> None:
+    def checked(text: str) -> str:
+        # A target that the link has already may stay, even if it has been taken down since.
+        return text if text in link.targets else destinations.clean(text)
+
+    if "rules" in wishes:
+        link.rules = routing.rules_of(wishes["rules"], checked)
+    if "split" in wishes:
+        link.split = routing.split_of(wishes["split"], checked)
+    if "fallback_url" in wishes:
+        text = wishes["fallback_url"] or ""
+        try:
+            link.fallback_url = checked(text) if text.strip() else ""
+        except urls.InvalidURL as error:
+            raise InvalidLink("fallback_url", f"The fallback: {error}", "invalid_url") from None
+
+
+def _amend_access(link: ShortLink, wishes: LinkInput) -> None:
+    link.enabled = wishes.get("enabled", link.enabled)
+    link.starts_at = wishes.get("starts_at", link.starts_at)
+    link.expires_at = wishes.get("expires_at", link.expires_at)
+    # Moving only the expiry is how an owner ends a link, also one that has not started.
+    is_empty_span = link.starts_at and link.expires_at and link.starts_at >= link.expires_at
+    if is_empty_span and "starts_at" in wishes:
+        raise InvalidLink("starts_at", "The link would expire before it starts.")
+    link.password_hash = hashed(wishes).get("password_hash", link.password_hash)
+    link.max_visits = wishes.get("max_visits", link.max_visits)
+    if link.max_visits is None:
+        link.visits_used = 0
+    elif not 1 <= link.max_visits <= MAX_VISITS:
+        raise InvalidLink("max_visits", f"A visit limit is from 1 to {MAX_VISITS:,}.")
 
 
 def _amend_card(link: ShortLink, card: OwnCardInput) -> None:

@@ -1,6 +1,7 @@
 """Runs migrations at start-up, under a lock so that only one process migrates."""
 
 import fcntl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 ADVISORY_LOCK = 0x6C696E6B
+POLL_SECONDS = 0.2
 
 
 def bring_up_to_date() -> None:
@@ -34,7 +36,9 @@ def _migration_lock() -> Iterator[None]:
             yield
         return
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
+        # Poll, because an index that is built concurrently would deadlock with a waiting query.
+        while not cursor.execute("SELECT pg_try_advisory_lock(%s)", [ADVISORY_LOCK]).fetchone()[0]:
+            time.sleep(POLL_SECONDS)
         try:
             yield
         finally:

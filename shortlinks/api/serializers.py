@@ -4,17 +4,18 @@ from datetime import datetime
 from typing import Any, NoReturn
 
 import msgspec
-from drf_spectacular.utils import extend_schema_serializer
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from previews.card_data import Picture
 from previews.render import public_card
+from shortlinks import qr, validation
 from shortlinks.api import examples
-from shortlinks.clicks import stats
+from shortlinks.editing import passwords, routing
 from shortlinks.models import ShortLink
 
 MAX_BULK = 1000
-YEARS = range(1970, 9000)
+YEARS = routing.YEARS
 
 
 class TargetField(serializers.CharField):
@@ -69,6 +70,36 @@ class OwnCardSerializer(Strict):
         return super().to_internal_value(data)
 
 
+class ConditionsSerializer(serializers.Serializer[Any]):
+    """A visit must meet all of them, and any one value of each list."""
+
+    country = serializers.ListField(child=serializers.CharField(), required=False)
+    device = serializers.ListField(child=serializers.ChoiceField(routing.DEVICES), required=False)
+    language = serializers.ListField(child=serializers.CharField(), required=False)
+    after = serializers.DateTimeField(required=False)
+    before = serializers.DateTimeField(required=False)
+
+
+class RuleSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, Any]:
+        return {"if": ConditionsSerializer(), "url": serializers.CharField()}
+
+
+class VariantSerializer(serializers.Serializer[Any]):
+    url = serializers.CharField()
+    weight = serializers.FloatField(min_value=0, max_value=routing.MAX_WEIGHT, required=False)
+
+
+@extend_schema_field(RuleSerializer(many=True))
+class RulesField(serializers.JSONField):
+    """`routing` checks it, for forms and imports too."""
+
+
+@extend_schema_field(VariantSerializer(many=True))
+class SplitField(serializers.JSONField):
+    """`routing` checks it, for forms and imports too."""
+
+
 @extend_schema_serializer(examples=examples.LINK)
 class LinkSerializer(Strict):
     code = _text("Generated unless given. It cannot be changed.")
@@ -82,7 +113,45 @@ class LinkSerializer(Strict):
     forward_query = serializers.BooleanField(
         required=False, help_text="Append the visitor's query string to the target."
     )
+    merge_query = serializers.BooleanField(
+        required=False, help_text="A forwarded parameter replaces the target's of that name."
+    )
     card = OwnCardSerializer(required=False, allow_null=True)
+    rules = RulesField(
+        required=False, allow_null=True, help_text="The first match wins, else `url`."
+    )
+    split = SplitField(
+        required=False,
+        allow_null=True,
+        help_text="In place of `url`, for visits that no rule takes.",
+    )
+    password = serializers.CharField(
+        required=False,
+        write_only=True,
+        allow_blank=True,
+        allow_null=True,
+        trim_whitespace=False,
+        max_length=passwords.MAX_LENGTH,
+        help_text="Visitors must type it. Null removes it.",
+    )
+    has_password = serializers.BooleanField(read_only=True)
+    max_visits = serializers.IntegerField(
+        required=False, allow_null=True, min_value=1, max_value=validation.MAX_VISITS
+    )
+    visits_used = serializers.IntegerField(read_only=True, help_text="Of `max_visits`.")
+    starts_at = serializers.DateTimeField(required=False, allow_null=True)
+    enabled = serializers.BooleanField(required=False)
+    fallback_url = TargetField(
+        required=False,
+        allow_blank=True,
+        allow_null=True,
+        help_text="Where visitors go while it is disabled, has not started, or has ended.",
+    )
+    reuse = serializers.BooleanField(
+        required=False,
+        write_only=True,
+        help_text="On create: answer 200 with a link of the same target and settings, if any.",
+    )
     clicks = serializers.IntegerField(read_only=True, help_text="Clicks by people.")
     bot_clicks = serializers.IntegerField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
@@ -96,9 +165,14 @@ class LinkSerializer(Strict):
             raise serializers.ValidationError(f"Give a year from {YEARS[0]} to {YEARS[-1]}.")
         return moment
 
+    validate_starts_at = validate_expires_at
+
     def to_representation(self, link: ShortLink) -> dict[str, Any]:
-        special = {"domain": link.domain or None, "title": link.title or None, "card": _card(link)}
-        names = self._declared_fields
+        special = {
+            name: getattr(link, name) or None for name in ("domain", "title", "fallback_url")
+        }
+        special["card"] = _card(link)
+        names = (name for name, field in self._declared_fields.items() if not field.write_only)
         return {name: special[name] if name in special else getattr(link, name) for name in names}
 
 
@@ -113,43 +187,21 @@ class LinkQuery(serializers.Serializer[Any]):
 
 class ListQuery(LinkQuery):
     q = serializers.CharField(
-        default="", allow_blank=True, help_text="Text in the code, target, title or tags."
+        default="", allow_blank=True, help_text="Words in the code, target, title or tags."
     )
     tag = serializers.CharField(default="", allow_blank=True)
     limit = serializers.IntegerField(min_value=1, required=False, help_text="Links per page.")
 
 
-class StatsQuery(LinkQuery):
-    days = serializers.IntegerField(
-        min_value=1, max_value=stats.MAX_DAYS, default=stats.DEFAULT_DAYS
+class QRQuery(LinkQuery):
+    size = serializers.IntegerField(
+        required=False,
+        min_value=qr.MIN_SIZE,
+        max_value=qr.MAX_SIZE,
+        help_text=f"In pixels. Without it a PNG has {qr.DEFAULT_PNG_SIZE}, and an SVG scales.",
     )
-
-
-class DaySerializer(serializers.Serializer[Any]):
-    day = serializers.DateField()
-    clicks = serializers.IntegerField()
-    bot_clicks = serializers.IntegerField()
-
-
-class ReferrerSerializer(serializers.Serializer[Any]):
-    host = serializers.CharField(allow_null=True)
-    clicks = serializers.IntegerField()
-
-
-class CountrySerializer(serializers.Serializer[Any]):
-    country = serializers.CharField(allow_null=True)
-    clicks = serializers.IntegerField()
-
-
-@extend_schema_serializer(examples=examples.STATS)
-class StatsSerializer(serializers.Serializer[Any]):
-    clicks = serializers.IntegerField(help_text="All clicks by people, including imported ones.")
-    bot_clicks = serializers.IntegerField()
-    imported_clicks = serializers.IntegerField()
-    since = serializers.DateField(help_text="The first day (UTC) that the lists cover.")
-    days = DaySerializer(many=True)
-    referrers = ReferrerSerializer(many=True)
-    countries = CountrySerializer(many=True)
+    color = serializers.CharField(default=qr.BLACK, help_text="Hex digits, or a CSS name.")
+    background = serializers.CharField(default=qr.WHITE, help_text="The same, or `transparent`.")
 
 
 def _card(link: ShortLink) -> dict[str, str | None] | None:

@@ -17,12 +17,18 @@ from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.accounts.openapi import errors
 from moderation.models import Scope
 from shortlinks import idempotency, links, qr, validation
+from shortlinks.api import stats as answers
 from shortlinks.api.serializers import (
     MAX_BULK,
     LinkListSerializer,
     LinkQuery,
     LinkSerializer,
     ListQuery,
+    QRQuery,
+)
+from shortlinks.api.stats import (
+    AccountStatsQuery,
+    AccountStatsSerializer,
     StatsQuery,
     StatsSerializer,
 )
@@ -102,12 +108,12 @@ class LinksView(OwnLinksView):
         operation_id="create_link",
         parameters=[IDEMPOTENCY_KEY],
         request=LinkSerializer,
-        responses={201: LinkSerializer, **errors(409, 410, 422)},
+        responses={200: LinkSerializer, 201: LinkSerializer, **errors(409, 410, 422)},
     )
     def post(self, request: Request) -> Response:
         """Make a short link. Nothing waits on its target."""
         [link] = self.create([_new_link.run_validation(request.data)])
-        return Response(LinkSerializer(link).data, 201)
+        return Response(LinkSerializer(link).data, 200 if link.is_reused else 201)
 
 
 @extend_schema(tags=["links"])
@@ -116,7 +122,7 @@ class BulkView(OwnLinksView):
         operation_id="create_links",
         parameters=[IDEMPOTENCY_KEY],
         request=LinkSerializer(many=True),
-        responses={201: LinkListSerializer, **errors(409, 410, 422)},
+        responses={200: LinkListSerializer, 201: LinkListSerializer, **errors(409, 410, 422)},
     )
     def post(self, request: Request) -> Response:
         """Make up to 1,000 links: all of them, in order, or none."""
@@ -128,7 +134,8 @@ class BulkView(OwnLinksView):
             faults: Any = wanted.errors
             raise ValidationError(faults if isinstance(faults, dict) else dict(enumerate(faults)))
         made = self.create(wanted.validated_data)
-        return Response({"results": LinkSerializer(made, many=True).data}, 201)
+        status = 200 if all(link.is_reused for link in made) else 201
+        return Response({"results": LinkSerializer(made, many=True).data}, status)
 
 
 @extend_schema(tags=["links"], parameters=[LinkQuery])
@@ -148,13 +155,13 @@ class LinkView(OwnLinksView):
             raise InvalidLink(
                 "code", "A link's code and domain cannot be changed. Make a new link."
             )
-        links.edit(link.pk, wishes)
+        links.edit(link.pk, wishes, actor=self.caller.actor)
         return Response(LinkSerializer(self.link(code)).data)
 
     @extend_schema(operation_id="delete_link", responses={204: None})
     def delete(self, request: Request, code: str) -> Response:
         """Delete a link and its counts. Its code answers 410, and is never given out again."""
-        links.delete(ShortLink.objects.filter(pk=self.link(code).pk))
+        links.delete(ShortLink.objects.filter(pk=self.link(code).pk), self.caller.actor)
         return Response(status=204)
 
 
@@ -162,18 +169,52 @@ class LinkView(OwnLinksView):
 class StatsView(OwnLinksView):
     @extend_schema(operation_id="link_stats", parameters=[StatsQuery], responses=StatsSerializer)
     def get(self, request: Request, code: str) -> Response:
-        """A link's clicks by day, referring host and country."""
+        """A link's clicks by day, referring host, country, device, browser and variant."""
         query = validated(StatsQuery(data=request.query_params))
-        return Response(stats.of(self.link(code), query["days"]))
+        return Response(answers.of_link(self.link(code), query))
+
+
+@extend_schema(tags=["links"])
+class AccountStatsView(OwnLinksView):
+    @extend_schema(
+        operation_id="account_stats",
+        parameters=[AccountStatsQuery],
+        responses=AccountStatsSerializer,
+    )
+    def get(self, request: Request) -> Response:
+        """The clicks of the account's links in a period, and its most clicked links."""
+        query = validated(AccountStatsQuery(data=request.query_params))
+        domain = validation.domain_called(query["domain"]) if query.get("domain") else None
+        found = stats.of_account(
+            self.caller.account, answers.period_in(query), query["tag"], domain
+        )
+        return Response(answers.of_account(found))
 
 
 @extend_schema(tags=["links"])
 class QRView(OwnLinksView):
     @extend_schema(
         operation_id="link_qr",
-        parameters=[LinkQuery],
+        parameters=[QRQuery],
         responses={(200, "image/svg+xml"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, code: str) -> HttpResponse:
         """The short link as a QR code."""
-        return HttpResponse(qr.svg(self.link(code)), "image/svg+xml")
+        return HttpResponse(qr.svg(self.link(code), *_looks(request)), "image/svg+xml")
+
+
+@extend_schema(tags=["links"])
+class QRImageView(OwnLinksView):
+    @extend_schema(
+        operation_id="link_qr_png",
+        parameters=[QRQuery],
+        responses={(200, "image/png"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, code: str) -> HttpResponse:
+        """The short link as a QR code, in pixels."""
+        return HttpResponse(qr.png(self.link(code), *_looks(request)), "image/png")
+
+
+def _looks(request: Request) -> tuple[int | None, str, str]:
+    query = validated(QRQuery(data=request.query_params))
+    return query.get("size"), query["color"], query["background"]

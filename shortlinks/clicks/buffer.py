@@ -13,7 +13,7 @@ from prometheus_client import Counter
 
 from backends.batches import batched
 from backends.process import background
-from shortlinks.clicks import ledger
+from shortlinks.clicks import devices, ledger
 from shortlinks.clicks.ledger import Batch, Kind
 from shortlinks.clicks.user_agents import PERSON, Agent
 
@@ -24,7 +24,7 @@ MAX_KINDS = 200_000
 
 DROPPED = Counter(
     "linkcard_clicks_dropped",
-    "Clicks that were dropped, or lost their referrer and country, because the buffer was full",
+    "Clicks that were dropped, or lost their details, because the buffer was full",
     ["what"],
 )
 DROPPED_CLICKS, DROPPED_DETAILS = DROPPED.labels("click"), DROPPED.labels("details")
@@ -75,7 +75,7 @@ class Buffer:
             DROPPED_CLICKS.inc()
             return
         self._counts[bare] = self._counts.get(bare, 0) + 1
-        if bare != kind:
+        if any(kind[3:]):
             DROPPED_DETAILS.inc()
 
 
@@ -83,15 +83,21 @@ pending = Buffer()
 _country_header = settings.LINKCARD_COUNTRY_HEADER.lower().encode()
 
 
-def count(link_id: int, agent: Agent, headers: Mapping[bytes, bytes]) -> None:
-    """Count one click. The referrer and country are kept only for people."""
+def count(link_id: int, agent: Agent, headers: Mapping[bytes, bytes], variant: str = "") -> None:
+    """Count one click. Its details are kept only for people."""
     day = int(time.time()) // 86_400
     if agent is not PERSON:
         pending.add((link_id, day, True, "", ""))
         return
     referrer = headers.get(b"referer")
     host = referring_host(referrer[:300]) if referrer else ""
-    pending.add((link_id, day, False, host, _COUNTRIES.get(headers.get(_country_header, b""), "")))
+    device, browser = devices.families(headers.get(b"user-agent", b""))
+    pending.add((link_id, day, False, host, country_in(headers), device, browser, variant))
+
+
+def country_in(headers: Mapping[bytes, bytes]) -> str:
+    """The visitor's country as the CDN gives it, or ""."""
+    return _COUNTRIES.get(headers.get(_country_header, b""), "")
 
 
 @functools.lru_cache(maxsize=2048)

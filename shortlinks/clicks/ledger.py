@@ -2,6 +2,7 @@
 
 import functools
 import uuid
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, Self
 
@@ -9,21 +10,24 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from backends.db import bulk_insert
+from shortlinks.clicks import summaries
+from shortlinks.clicks.summaries import TallyRow
 from shortlinks.models import ClickBatch
 
 RETENTION = timedelta(days=7)  # How long batch ids are kept. No process retries that long.
 
-# A counter's key: link id, days since 1970, is a bot, referring host, country. A tuple for speed.
-Kind = tuple[int, int, bool, str, str]
+# A counter's key: link id, days since 1970, is a bot, referring host and country, and then device,
+# browser and variant where those are kept. A tuple for speed.
+Kind = tuple[int, int, bool, str, str] | tuple[int, int, bool, str, str, str, str, str]
 
 COLUMNS = {
     "link_id": "bigint",
     "day": "date",
-    "referrer": "text",
-    "country": "text",
+    **dict.fromkeys(summaries.DETAILS, "text"),
     "clicks": "bigint",
     "bot_clicks": "bigint",
 }
+TOTAL_COLUMNS = {"link_id": "bigint", "clicks": "bigint", "bot_clicks": "bigint"}
 CLAIM = "INSERT INTO shortlinks_clickbatch (id, counted_at) VALUES (%s, %s) ON CONFLICT DO NOTHING"
 # Rows are written in order, so that two processes' batches cannot deadlock.
 ADD_TOTALS = """
@@ -36,11 +40,12 @@ ON CONFLICT (link_id) DO UPDATE SET
     last_clicked_at = CASE WHEN old.last_clicked_at > excluded.last_clicked_at
         THEN old.last_clicked_at ELSE excluded.last_clicked_at END
 """
+# These need no order: whoever writes a link's tallies holds the lock on its total.
 ADD_TALLIES = """
-INSERT INTO shortlinks_tally AS old (link_id, day, referrer, country, clicks, bot_clicks)
-SELECT link_id, day, referrer, country, SUM(clicks), SUM(bot_clicks) FROM ({rows}) AS batch
-GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
-ON CONFLICT (link_id, day, referrer, country) DO UPDATE SET
+INSERT INTO shortlinks_tally AS old
+    (link_id, day, referrer, country, device, browser, variant, clicks, bot_clicks)
+{rows} WHERE true
+ON CONFLICT (link_id, day, referrer, country, device, browser, variant) DO UPDATE SET
     clicks = old.clicks + excluded.clicks,
     bot_clicks = old.bot_clicks + excluded.bot_clicks
 """
@@ -49,29 +54,42 @@ ON CONFLICT (link_id, day, referrer, country) DO UPDATE SET
 class Batch(NamedTuple):
     id: uuid.UUID
     taken_at: datetime
-    rows: str
+    rows: list[TallyRow]
     clicks: int
 
     @classmethod
     def of(cls, counts: list[tuple[Kind, int]]) -> Self:
-        rows = [
-            (link_id, _date_of(day), referrer, country, 0 if is_bot else n, n if is_bot else 0)
-            for (link_id, day, is_bot, referrer, country), n in counts
-        ]
-        return cls(
-            uuid.uuid4(), timezone.now(), bulk_insert.parameter(rows), sum(n for _, n in counts)
-        )
+        rows: dict[tuple[object, ...], TallyRow] = {}
+        for kind, n in counts:
+            link_id, day, is_bot, *details = kind if len(kind) > 5 else (*kind, "", "", "")
+            key = (link_id, _date_of(day), *details)
+            people, bots = rows[key][-2:] if key in rows else (0, 0)
+            rows[key] = (*key, people, bots + n) if is_bot else (*key, people + n, bots)  # type: ignore[assignment]
+        return cls(uuid.uuid4(), timezone.now(), list(rows.values()), sum(n for _, n in counts))
 
 
 def record(batch: Batch) -> None:
     """Add the batch's counts, unless a batch with its id has been recorded already."""
-    rows = bulk_insert.select(**COLUMNS)
     taken_at = connection.ops.adapt_datetimefield_value(batch.taken_at)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(CLAIM, [batch.id.hex, taken_at])
         if cursor.rowcount:
-            cursor.execute(ADD_TOTALS.format(rows=rows), [taken_at, batch.rows])
-            cursor.execute(ADD_TALLIES.format(rows=rows), [batch.rows])
+            add(batch.rows, batch.taken_at)
+
+
+def add(rows: Sequence[TallyRow], clicked_at: datetime) -> None:
+    """Add distinct rows to the tallies, totals and summaries. Call it in a transaction."""
+    summaries.lock(exclusive=False)
+    totals = bulk_insert.parameter((row[0], row[-2], row[-1]) for row in rows)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            ADD_TOTALS.format(rows=bulk_insert.select(**TOTAL_COLUMNS)),
+            [connection.ops.adapt_datetimefield_value(clicked_at), totals],
+        )
+        cursor.execute(
+            ADD_TALLIES.format(rows=bulk_insert.select(**COLUMNS)), [bulk_insert.parameter(rows)]
+        )
+    summaries.add(rows)
 
 
 def sweep() -> None:
@@ -80,5 +98,5 @@ def sweep() -> None:
 
 
 @functools.lru_cache(maxsize=8)
-def _date_of(day: int) -> str:
-    return (date(1970, 1, 1) + timedelta(days=day)).isoformat()
+def _date_of(day: int) -> date:
+    return date(1970, 1, 1) + timedelta(days=day)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 
 from crawlerdetect.providers import crawlers, exclusions
+from django.conf import settings
 
 MAX_LENGTH = 400
 STEM = 3
@@ -25,9 +26,17 @@ _PREVIEWERS = re.compile(
     r"|pinterestbot|skypeuripreview|microsoftpreview|bluesky cardyb|mattermost-bot|zulipurlpreview"
     r"|snap url preview|kakaotalk-scrap|vkshare|embedly|iframely|linkcardbot|summalybot"
     r"|^whatsapp/|^synapse|^mastodon/|\(mastodon/|^pleroma|^akkoma|^lemmy/"
+    r"|steamchaturllookup|snapurlpreview|meta-externalhit|clickuplinkunfurler|discourse.{0,20}onebox"
+    r"|linespider|yahoo link preview|blueskypreviewbot|friendica|google-pagerenderer"
+    r"|developers\.google\.com/\+/web/snippet|pinterest\.com/bot|^pinterest/|^whatsapp$|notionembedder"
 )
+# Apps whose crawler and built-in browser carry the same name.
+_APP_PREVIEWERS = re.compile(r"\b(?:viber|notion|tumblr|pinterest)")
+_BUILT_IN_BROWSER = re.compile(r"applewebkit/.*(?:mobile|electron/|version/)")
 # CrawlerDetect lists these apps as bots, but their in-app browsers send the same names.
-_APPS = re.compile(r"\b(?:slack|whatsapp|mattermost|outlook-ios|outlook-android)/\S*")
+_APPS = re.compile(
+    r"\b(?:slack|whatsapp|mattermost|viber|notion|tumblr|outlook-ios|outlook-android)/\S*"
+)
 _PLAIN_START = re.compile(r"(?:\^|\\b)?((?:[\w ;/-]|\\\W){3})(?![?*{])")
 
 
@@ -38,7 +47,10 @@ def classify(header: bytes) -> Agent:
 @functools.lru_cache(maxsize=8192)
 def _classify(header: bytes) -> Agent:
     text = header.decode("latin-1").strip().lower()
-    if _PREVIEWERS.search(text):
+    # Our own fetcher, whatever it is called, may follow another shortener's redirect here.
+    if _PREVIEWERS.search(text) or text == settings.LINKCARD_USER_AGENT.lower():
+        return PREVIEWER
+    if _APP_PREVIEWERS.search(text) and not _BUILT_IN_BROWSER.search(text):
         return PREVIEWER
     if "applewebkit/" in text:
         text = _APPS.sub("", text)

@@ -34,6 +34,17 @@ def take_numbers(count: int) -> tuple[bytes, range]:
     return bytes.fromhex(key), range(issued - count, issued)
 
 
+def was_generated(code: str) -> bool:
+    """Whether the sequence has given out this code, which consists of `ALPHABET`."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT key, issued FROM shortlinks_codesequence")
+        sequences = cursor.fetchall()
+    scrambled = sum(ALPHABET.index(letter) * BASE**place for place, letter in enumerate(code))
+    return any(
+        _unpermute(scrambled, len(code), bytes.fromhex(key)) < issued for key, issued in sequences
+    )
+
+
 def code_of(number: int, key: bytes) -> str:
     length = SHORTEST
     while number >= BASE**length // SPARSENESS:
@@ -44,10 +55,25 @@ def code_of(number: int, key: bytes) -> str:
 
 def permute(number: int, length: int, key: bytes) -> int:
     """A Feistel network over numbers of `length` digits. It is reversible, so none collide."""
-    high_size: int = BASE ** (length // 2)
-    low_size: int = BASE ** (length - length // 2)
+    high_size, low_size = _halves(length)
     for step in range(ROUNDS):
         high, low = divmod(number, low_size)
-        noise = hashlib.blake2b(b"%d %d %d" % (length, step, low), key=key, digest_size=16)
-        number = low * high_size + (high + int.from_bytes(noise.digest())) % high_size
+        number = low * high_size + (high + _noise(length, step, low, key)) % high_size
     return number
+
+
+def _unpermute(number: int, length: int, key: bytes) -> int:
+    high_size, low_size = _halves(length)
+    for step in reversed(range(ROUNDS)):
+        low, mixed = divmod(number, high_size)
+        number = (mixed - _noise(length, step, low, key)) % high_size * low_size + low
+    return number
+
+
+def _halves(length: int) -> tuple[int, int]:
+    return BASE ** (length // 2), BASE ** (length - length // 2)
+
+
+def _noise(length: int, step: int, low: int, key: bytes) -> int:
+    noise = hashlib.blake2b(b"%d %d %d" % (length, step, low), key=key, digest_size=16)
+    return int.from_bytes(noise.digest())

@@ -10,11 +10,12 @@ from backends import current
 from backends.cache import Put, next_version
 from moderation import blocklist
 from moderation.blocklist import Block, Blocklist
-from moderation.models import Change, Reach
+from moderation.models import Change
 from previews.card_data import Picture
-from shortlinks import destinations, hosts
+from shortlinks import destinations
 from shortlinks.hosts import Name
 from shortlinks.models import ShortLink
+from shortlinks.redirect.policy import Destination, Policy
 
 TOPIC = "links"  # Its subjects are "revision domain code".
 ADDED_TOPIC = "links-added"  # For imports, which add too many codes to list.
@@ -31,7 +32,7 @@ class OwnCard(msgspec.Struct, array_like=True):
     picture: Picture | None
 
 
-class CachedLink(msgspec.Struct, array_like=True, tag=1, gc=False):
+class CachedLink(msgspec.Struct, array_like=True, omit_defaults=True, tag=1, gc=False):
     link_id: int
     name: Name
     revision: int
@@ -41,6 +42,18 @@ class CachedLink(msgspec.Struct, array_like=True, tag=1, gc=False):
     expires_at: float | None
     forwards_query: bool
     card: OwnCard | None
+    policy: Policy | None = None  # None for a plain link.
+
+    def aimed_at(self, destination: Destination | None) -> "CachedLink":
+        """This link with another of its destinations as the target."""
+        if destination is None:
+            return self
+        return msgspec.structs.replace(self, target=destination.url, spot=destination.spot)
+
+    def used_up(self) -> "CachedLink":
+        """This link as it is once its last visit has been taken."""
+        policy = msgspec.structs.replace(self.policy or Policy(), is_used_up=True)
+        return msgspec.structs.replace(self, policy=policy)
 
     def has_ended(self, now: float | None = None) -> bool:
         """Whether the link is deleted or has expired."""
@@ -50,9 +63,11 @@ class CachedLink(msgspec.Struct, array_like=True, tag=1, gc=False):
 
     def location(self, query: bytes) -> str:
         """The URL to redirect to, with the visitor's query if the link forwards it."""
-        if query and self.forwards_query:
-            return destinations.with_query(self.target, query)
-        return self.target
+        if not (query and self.forwards_query):
+            return self.target
+        if self.policy and self.policy.merges_query:
+            return destinations.with_merged_query(self.target, query)
+        return destinations.with_query(self.target, query)
 
     def block(self, query: bytes = b"", blocks: Blocklist | None = None) -> Block | None:
         """The takedown that covers the target, the target with this query, or the link itself."""
@@ -62,13 +77,14 @@ class CachedLink(msgspec.Struct, array_like=True, tag=1, gc=False):
         spots = [self.spot]
         if query and self.forwards_query:
             spots.append(destinations.spot(self.location(query)))
-        if block := blocks.find(spots):
-            return block
-        own = [hosts.spot_of(self.name)]
-        if not blocks.find(own):  # The usual case, which `find` answers faster than `matches`.
-            return None
-        # A takedown of the whole domain that hosts our short links does not apply to them.
-        return next((block for block in blocks.matches(own) if block.reach != Reach.DOMAIN), None)
+        return blocks.find(spots) or destinations.block_of_short_link(self.name, blocks)
+
+    def block_of_any_target(self, query: bytes = b"") -> Block | None:
+        """The first takedown that covers the link or one of its destinations."""
+        others = self.policy.destinations() if self.policy else []
+        return next(
+            filter(None, (self.aimed_at(each).block(query) for each in [None, *others])), None
+        )
 
 
 class Unknown(msgspec.Struct, array_like=True, tag=0):

@@ -1,6 +1,4 @@
-"""The fast path for short links. Only the pages that show a card are passed on to Django."""
-
-import time
+"""The fast path for short links. Pages and limited visits are passed on to Django."""
 
 from django.conf import settings
 
@@ -14,10 +12,10 @@ from shortlinks import hosts
 from shortlinks.clicks import buffer, user_agents
 from shortlinks.clicks.user_agents import Agent
 from shortlinks.codes import syntax
-from shortlinks.hosts import MAIN, PREFIX
-from shortlinks.redirect import cached_link, lookup, replies
+from shortlinks.hosts import MAIN, PREFIX, PREFIXES
+from shortlinks.redirect import cached_link, lookup, replies, visits
 from shortlinks.redirect.cached_link import CachedLink
-from shortlinks.redirect.decide import CardPage, DeadEnd, Visit, decide, is_static
+from shortlinks.redirect.decide import CardPage, DeadEnd, Redirect, Withheld, decide, is_static
 
 Headers = dict[bytes, bytes]
 
@@ -35,29 +33,45 @@ _has_short_hosts = bool(settings.LINKCARD_SHORT_HOSTS)
 async def answer(scope: Scope) -> Reply | None:
     """Answer a visit to a short link. None passes the request on."""
     path: str = scope["path"]
-    if not (_has_short_hosts or path.startswith(PREFIX)):
+    if not (_has_short_hosts or path.startswith(PREFIXES)):
         return None
     headers: Headers = dict(scope["headers"])
     domain = MAIN
     if _has_short_hosts:
         domain = hosts.domain_serving(headers.get(b"host", b"").decode("latin-1"))
-        if domain == MAIN and not path.startswith(PREFIX):
+        if domain == MAIN and not path.startswith(PREFIXES):
             return None
     path = path[1:] if domain else path[len(PREFIX) :]
     if scope["method"] not in ("GET", "HEAD"):
-        return replies.refusal(replies.WRONG_METHOD, headers.get(b"accept", b""))
+        return await _answer_other_method(scope, headers, domain, path)
     agent = user_agents.classify(headers.get(b"user-agent", b""))
     if hot := _hot.get((domain, path)):
         route, redirect = hot
         if redirect is None or agent is user_agents.PREVIEWER:
             return _respond(scope, headers, route, agent)
-        if scope["method"] == "GET":
+        if scope["method"] == "GET" and not visits.is_prefetch(headers):
             buffer.count(route.link_id, agent, headers)
         return redirect
     try:
         return await _look_up(scope, headers, agent, domain, path)
     except Unavailable:
         return replies.refusal(replies.UNAVAILABLE, headers.get(b"accept", b""))
+
+
+async def _answer_other_method(
+    scope: Scope, headers: Headers, domain: str, path: str
+) -> Reply | None:
+    """Pass a password's form on to the view, and refuse all else."""
+    end = replies.WRONG_METHOD
+    if scope["method"] == "POST":
+        try:
+            route = await lookup.find(domain, syntax.without_plus(path) or path)
+        except Unavailable:
+            route, end = None, replies.UNAVAILABLE
+        if route and route.policy and route.policy.has_password:
+            _hand_to_view(scope, route)
+            return None
+    return replies.refusal(end, headers.get(b"accept", b""))
 
 
 async def _look_up(
@@ -83,19 +97,30 @@ def _respond(
     keep_as: tuple[str, str] | None = None,
 ) -> Reply | None:
     """Decide the visit and act on it. An open link enters the hot cache under `keep_as`."""
-    visit = Visit(scope["method"], scope["query_string"], agent, is_inspection, time.time())
+    visit = visits.read(
+        route, scope["method"], scope["query_string"], headers, agent, is_inspection
+    )
     decision = decide(route, visit, blocklist.current())
     if isinstance(decision, DeadEnd):
         return replies.refusal(decision, headers.get(b"accept", b""))
+    if isinstance(decision, Redirect) and decision.uses_visit and database.is_silent():
+        return replies.refusal(replies.UNAVAILABLE, headers.get(b"accept", b""))
+    if isinstance(decision, Withheld):
+        _hand_to_view(scope, route)
+        return None
     redirect = replies.redirect(decision.location)
     if keep_as:
         _hot.put(keep_as, (route, redirect if is_static(route) else None))
-    # While the database is down, a crawler is redirected rather than left waiting for a card.
-    if isinstance(decision, CardPage) and (is_inspection or not database.is_silent()):
+    if isinstance(decision, CardPage):
+        # While the database is down, a crawler is redirected rather than left waiting for a card.
+        variant, needs_view = "", is_inspection or not database.is_silent()
+    else:
+        variant, needs_view = decision.variant, decision.uses_visit
+    if needs_view:
         _hand_to_view(scope, route)  # The view counts the click.
         return None
     if decision.is_click:
-        buffer.count(route.link_id, agent, headers)
+        buffer.count(route.link_id, agent, headers, variant)
     return redirect
 
 

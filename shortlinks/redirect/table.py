@@ -11,14 +11,18 @@ from previews.card_data import Picture
 from shortlinks import destinations
 from shortlinks.hosts import Name
 from shortlinks.redirect.cached_link import CachedLink, OwnCard
+from shortlinks.redirect.policy import Destination, Policy, Rule, Variant
 
 PRIMARY = "default"
 
 SELECT = """
 SELECT id, domain, code, revision, account_id, url, expires_at, forward_query,
-       card_title, card_description, card_picture
+       card_title, card_description, card_picture,
+       enabled, starts_at, max_visits, visits_used, password_hash <> '', fallback_url, merge_query,
+       rules, split
 FROM shortlinks_shortlink WHERE code IN ({})
 """
+PLAIN = (True, None, None, 0, False, "", False, "[]", "[]")  # The last columns' defaults.
 
 
 def read(names: Collection[Name], alias: str = PRIMARY) -> dict[Name, CachedLink | None]:
@@ -29,7 +33,8 @@ def read(names: Collection[Name], alias: str = PRIMARY) -> dict[Name, CachedLink
 
 
 def _route_of(row: tuple[Any, ...]) -> CachedLink:
-    link_id, domain, code, revision, account_id, target, expires_at, forwards, *card = row
+    link_id, domain, code, revision, account_id, target, expires_at, forwards = row[:8]
+    card, policy = row[8:11], row[11:]
     return CachedLink(
         link_id=link_id,
         name=(domain, code),
@@ -40,6 +45,31 @@ def _route_of(row: tuple[Any, ...]) -> CachedLink:
         expires_at=expires_at and _timestamp(expires_at),
         forwards_query=bool(forwards),
         card=_card_of(*card) if any(card) else None,
+        policy=None if policy == PLAIN else _policy_of(*policy),
+    )
+
+
+def _policy_of(
+    enabled: bool,
+    starts_at: datetime | None,
+    max_visits: int | None,
+    visits_used: int,
+    has_password: bool,
+    fallback_url: str,
+    merge_query: bool,
+    rules: str,
+    split: str,
+) -> Policy:
+    return Policy(
+        is_enabled=bool(enabled),
+        starts_at=_timestamp(starts_at) if starts_at else None,
+        is_limited=max_visits is not None,
+        is_used_up=max_visits is not None and visits_used >= max_visits,
+        has_password=bool(has_password),
+        fallback=Destination.of(fallback_url) if fallback_url else None,
+        merges_query=bool(merge_query),
+        rules=[Rule.of(rule) for rule in msgspec.json.decode(rules)],
+        variants=[Variant.of(variant) for variant in msgspec.json.decode(split)],
     )
 
 
