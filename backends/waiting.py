@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from cachetools import FIFOCache
 
-from backends import current
+from backends import current, shares
 from backends.db import threads
 from backends.outages import Unavailable
 
@@ -17,6 +17,7 @@ T = TypeVar("T")  # An object with an increasing `version`, or None.
 
 LOOK_SECONDS = 1
 BLOCKING_LOOK_SECONDS = 0.05
+MAX_WAITING = 16_000  # Below the limit on connections, which leaves room for quick requests.
 WAKE_BATCH = 50  # Yield to the event loop after waking this many waiters.
 
 
@@ -61,6 +62,7 @@ class Waiters:
 
     def __init__(self) -> None:
         self._topics: dict[str, _Topic] = {}
+        self._places = shares.Shared("waiting_requests", MAX_WAITING)
         # A message can arrive just before a request starts to wait for it.
         self._early_messages: FIFOCache[str, bytes] = FIFOCache(1000)
 
@@ -79,12 +81,16 @@ class Waiters:
         return watched.latest if watched else None
 
     async def wait(self, watches: Sequence[Watch[Any]], seconds: float) -> None:
-        joined = [(self._join(watch), watch) for watch in watches if not watch.is_done]
-        if not joined:
+        """Wait for all watches. A caller past its share of waiting requests returns at once."""
+        owner = shares.claimant.get().owner
+        unfinished = [watch for watch in watches if not watch.is_done]
+        if not unfinished or not self._places.take(owner):
             return
+        joined = [(self._join(watch), watch) for watch in unfinished]
         try:
             await asyncio.wait([topic.waiting[watch] for topic, watch in joined], timeout=seconds)
         finally:
+            self._places.give_back(owner)
             for topic, watch in joined:
                 topic.waiting.pop(watch, None)
 

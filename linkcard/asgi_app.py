@@ -15,7 +15,7 @@ from backends.waiting import waiters
 from backends.web import problems, wsgi_bridge
 from backends.web.fast_path import FastPath, Reply, Scope
 from fetcher import sandbox
-from linkcard import health, metrics
+from linkcard import admission, health, metrics
 from previews.api import fast_path as previews_front
 from shortlinks.redirect import fast_path as shortlinks_front
 
@@ -36,11 +36,14 @@ async def application(scope: Scope, receive: wsgi_bridge.Receive, send: Send) ->
             if reply := await fast_path(scope):
                 break
         else:
-            reply = await wsgi_bridge.answer(scope, receive)
+            reply = await wsgi_bridge.answer(scope, receive, admission.admit)
     except Exception as error:
         reply = _reply_to(error, scope)
     await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
-    await send({"type": "http.response.body", "body": reply.body})
+    if reply.path:
+        await send({"type": "http.response.pathsend", "path": reply.path})
+    else:
+        await send({"type": "http.response.body", "body": reply.body})
     metrics.count_request(reply, time.perf_counter() - started)
     return None
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from django import db
 
+from backends.db.errors import outage_of
 from backends.outages import Unavailable
 
 # A frozen server accepts queries and never answers, so only a timeout can detect it.
@@ -23,7 +24,7 @@ def unit_of_work() -> Iterator[None]:
     try:
         yield
     except (db.OperationalError, db.InterfaceError) as error:
-        raise Unavailable("The database is down.") from error
+        raise outage_of(error) from error
 
 
 def note_answer() -> None:

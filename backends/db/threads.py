@@ -2,11 +2,13 @@
 
 import asyncio
 import contextvars
+import functools
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
+from backends import shares
 from backends.db import database
+from backends.db.fair_pool import FairPool
 from backends.outages import Unavailable
 
 T = TypeVar("T")
@@ -15,18 +17,19 @@ CHECK_SECONDS = 1
 
 
 class Threads:
-    """A thread pool that raises `Unavailable` when overloaded or when the database hangs."""
+    """A thread pool that raises `Unavailable` when overloaded or when the database hangs.
 
-    def __init__(self, name: str, *, size: int, max_waiting: int = 5000) -> None:
-        self._executor = ThreadPoolExecutor(size, thread_name_prefix=name)
-        self._free_capacity = max_waiting
+    Calls count against the current claimant. Those that may take long need a `reserve`.
+    """
+
+    def __init__(
+        self, name: str, *, size: int, max_waiting: int = 8000, reserve: float = 0
+    ) -> None:
+        self._pool = FairPool(name, size=size, max_waiting=max_waiting, reserve=reserve)
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        if self._free_capacity == 0:
-            raise Unavailable("The service is overloaded.")
-        self._free_capacity -= 1
-        loop, context = asyncio.get_running_loop(), contextvars.copy_context()
-        work = loop.run_in_executor(self._executor, context.run, function, *arguments)
+        call = functools.partial(contextvars.copy_context().run, function, *arguments)
+        work = asyncio.wrap_future(self._pool.submit(shares.claimant.get(), call))
         try:
             while not work.done():
                 await asyncio.wait([work], timeout=CHECK_SECONDS)
@@ -34,7 +37,6 @@ class Threads:
                     raise Unavailable("The database is down.")
             return work.result()
         finally:
-            self._free_capacity += 1
             work.cancel()
 
 

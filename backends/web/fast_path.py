@@ -13,6 +13,7 @@ class Reply(NamedTuple):
     body: bytes = b""
     route: str = "other"  # `route` and `outcome` are metric labels.
     outcome: str = ""
+    path: str | None = None  # A file to send in place of `body`.
 
 
 FastPath = Callable[[Scope], Awaitable[Reply | None]]  # None means "not handled here".

@@ -11,8 +11,8 @@ from django.http import Http404, HttpResponse
 from rest_framework import exceptions
 
 from backends.db import database
+from backends.db.errors import QueryTimeout, outage_of
 from backends.errors import InvalidInput, RateLimited
-from backends.outages import Unavailable
 
 CONTENT_TYPE = "application/problem+json"
 OUTAGE_RETRY_SECONDS = 2
@@ -73,8 +73,9 @@ def problem_of(error: Exception) -> Problem | None:
 
 
 def outage(error: Exception) -> Problem:
-    detail = str(error) if isinstance(error, Unavailable) else "The database is down."
-    return Problem(503, detail, headers={"Retry-After": str(OUTAGE_RETRY_SECONDS)})
+    cause = outage_of(error)
+    code = "query_timeout" if isinstance(cause, QueryTimeout) else ""
+    return Problem(503, str(cause), code, {"Retry-After": str(OUTAGE_RETRY_SECONDS)})
 
 
 def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces, Loops
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from backends.process import tuning
@@ -22,6 +23,8 @@ logger = logging.getLogger("settings.management.commands.serve")  # Its released
 # Waiting requests count against these, and granian's defaults would stall hits behind them.
 BACKLOG = 8192
 MAX_CONNECTIONS = 20_000
+HEAD_SECONDS = 30  # For a request's line and headers to arrive.
+BUFFER_BYTES = 96 * 1024  # What one connection may hold unread, and so the longest head.
 DRAIN_SECONDS = 25  # The longest wait that a request can ask for, plus a margin.
 
 
@@ -78,6 +81,9 @@ def _server(host: str, port: int, workers: int) -> Any:
         workers=workers,
         loop=Loops.uvloop,
         http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(
+            header_read_timeout=HEAD_SECONDS * 1000, max_buffer_size=BUFFER_BYTES
+        ),
         websockets=False,
         backlog=BACKLOG,
         backpressure=MAX_CONNECTIONS,
