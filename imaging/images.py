@@ -48,6 +48,8 @@ def is_due(image: Image, not_before: datetime | None = None) -> bool:
     if image.checked_at is None or (not_before and image.checked_at < not_before):
         return True
     age = timezone.now() - image.checked_at
+    if not_before and age < timedelta(0):  # The clock has stepped back, so the order is unknown.
+        return True
     if image.failure:
         return age > FAILURE_LIFETIME
     lifetime = ICON_LIFETIME if image.purpose == Purpose.ICON else COPY_LIFETIME

@@ -1,5 +1,6 @@
 """The image route. It serves only images that cards have used, so it is not an open proxy."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 from django.views.decorators.http import conditional_page
 
+from backends.db.database import OUTAGE_ERRORS
 from backends.outages import Unavailable
 from backends.web import long_poll
 from backends.web.methods import read_only
@@ -39,7 +41,8 @@ def serve(
     image = _servable(Image.find(key))
     if response := _stored(image, requested):
         if image.purpose == Purpose.ICON and images.is_due(image):
-            images.renewed(image)
+            with suppress(*OUTAGE_ERRORS):  # The copy is served even if nothing can be written.
+                images.renewed(image)
         return response
     if image.failure and not images.is_due(image) and not image.lease:
         raise _missing(image)

@@ -8,10 +8,12 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from backends import current
+from backends.db import errors
 from backends.outages import Unavailable
 from backends.web.fast_path import Reply, Scope
 from backends.web.methods import read_only
 from fetcher.jobs import dispatch
+from imaging import storage
 from linkcard import heartbeat
 from moderation import change_feed
 
@@ -30,25 +32,32 @@ async def alive(scope: Scope) -> Reply | None:
 def ready(request: HttpRequest) -> JsonResponse:
     """Readiness: 503 naming the part that is down. The cache is reported, but not required.
 
-    Absent workers are named, but are a 503 only with `?strict`: a deployment may wait for this
-    process before it starts them.
+    Absent workers and a full image storage are named, but are a 503 only with `?strict`: a
+    deployment may wait for this process before it starts workers, and cards do without images.
     """
     change_feed.require_mirrors()
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
+    if errors.disk.is_full():
+        raise Unavailable(errors.disk.message)
     current.queues().backlog()
     _require_sending()
     alive = {} if settings.LINKCARD_EMBEDDED else heartbeat.of_others()
     advice = heartbeat.advice(alive)
-    if advice and "strict" in request.GET:
-        raise Unavailable(advice)
-    report = {
+    is_storage_full = storage.disk.is_full()
+    detail = f"{storage.disk.message} {advice}".strip() if is_storage_full else advice
+    if detail and "strict" in request.GET:
+        raise Unavailable(detail)
+    report: dict[str, object] = {
         "status": "ok",
         "cache": "ok" if current.cache().is_up() else "down",
         "workers": "down" if advice else "ok",
     }
-    absent = [name for name in alive if not alive[name]]
-    return JsonResponse(report | ({"absent": absent, "detail": advice} if advice else {}))
+    if advice:
+        report["absent"] = [name for name in alive if not alive[name]]
+    if is_storage_full:
+        report["storage"] = "full"
+    return JsonResponse(report | ({"detail": detail} if detail else {}))
 
 
 def _require_sending() -> None:

@@ -15,7 +15,7 @@ from prometheus_client.exposition import make_wsgi_app, start_http_server
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from backends import current
+from backends import current, disks, shares
 from backends.db import database
 from backends.outages import Unavailable
 from backends.process import background
@@ -58,6 +58,7 @@ def reporting() -> Iterator[None]:
     def report() -> None:
         nonlocal is_serving
         report_requests()
+        shares.report()
         with suppress(CommandError):
             is_serving = is_serving or serve(with_shared_state=True)
 
@@ -131,6 +132,10 @@ class SharedState(Collector):
         for part, is_up in parts.items():
             up.add_metric([part], is_up)
         yield up
+        full = GaugeMetricFamily("linkcard_disk_full", "Whether it has no room", labels=["part"])
+        for disk in disks.known:
+            full.add_metric([disk.part], disk.is_full())
+        yield full
 
 
 def serve(*, with_shared_state: bool = False) -> bool:

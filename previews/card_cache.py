@@ -7,6 +7,7 @@ from datetime import datetime
 import msgspec
 
 from backends import current
+from backends.cache import ABOVE_ALL_VERSIONS
 from fetcher import extraction
 from fetcher.extraction.page import CardFields, Page
 from fetcher.failures import may_pass
@@ -106,7 +107,7 @@ def remember(key: str, entry: CachedCard) -> None:
 
 
 def forget(keys: Iterable[str]) -> None:
-    current.cache().forget(map(cache_key, keys))
+    current.cache().forget(map(cache_key, keys), below=ABOVE_ALL_VERSIONS)
 
 
 def cache_key(key: str) -> str:

@@ -105,12 +105,14 @@ def consult_table(
     """
     if blocklist.find(match_keys_of(link.url)):
         return None
+    card = None
     try:
         card = Card.find(link.key)
         if card is None:
             return _lease_and_queue(Card.new(link), link, terms) if terms.fetch else None
         return _renewed_if_due(card, link, terms)
     except OUTAGE_ERRORS:
+        outdated = card_cache.entry_of(card) if card else outdated  # A full disk can still be read.
         if outdated and outdated.can_stand_in(time.time()):
             return outdated
         raise
@@ -124,7 +126,7 @@ def watch(link: Link, entry: CachedCard | None, max_age: float | None) -> Watch[
             return True
         if not seen.is_busy:
             # Pending with no fetch means a takedown stopped it. Wait for that to reach us.
-            is_just_ended = time.time() - seen.version / 1e6 < TAKEDOWN_SECONDS
+            is_just_ended = abs(time.time() - seen.version / 1e6) < TAKEDOWN_SECONDS
             return not (seen.card.status == card_cache.PENDING and is_just_ended)
         return seen.suffices(time.time(), max_age)
 

@@ -17,7 +17,6 @@ SECONDS = {
 
 def entries(*, heal_seconds: float) -> dict[str, dict[str, Any]]:
     return {
-        # Without an expiry, the runs that a stopped worker missed would all come at once.
-        task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 60)}}
+        task: {"task": task, "schedule": seconds}
         for task, seconds in (SECONDS | {"heal": heal_seconds}).items()
     }

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 # Long enough for a reader of the outdated row to have finished its cache write.
 TOMBSTONE_SECONDS = 5
+ABOVE_ALL_VERSIONS = 2**63
 
 
 class Put(NamedTuple):
@@ -28,12 +29,15 @@ class Cache(Protocol):
 
     def put_many(self, puts: Iterable[Put]) -> None: ...
 
-    def forget(self, keys: Iterable[str]) -> None:
-        """Invalidate the keys, leaving short-lived tombstones that reject older versions."""
+    def forget(self, keys: Iterable[str], *, below: int | None = None) -> None:
+        """Drop the keys, whatever their versions, and for a moment reject versions `below`.
+
+        By default that is `next_version()`, which is only as good as the clocks.
+        """
 
     def is_up(self) -> bool: ...
 
 
 def next_version(after: int = 0) -> int:
-    """A clock-based version, so that it still rises when a row is deleted and recreated."""
+    """A version above `after`. It keeps up with the clock, to rise when a row is recreated too."""
     return max(after + 1, time.time_ns() // 1000)

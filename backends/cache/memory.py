@@ -46,9 +46,11 @@ class MemoryCache:
         for key, value, version, seconds in puts:
             self.put(key, value, version=version, seconds=seconds)
 
-    def forget(self, keys: Iterable[str]) -> None:
+    def forget(self, keys: Iterable[str], *, below: int | None = None) -> None:
+        version = next_version() if below is None else below
         for key in keys:
-            self.put(key, b"", version=next_version(), seconds=TOMBSTONE_SECONDS)
+            with self._lock:
+                self._items[key] = _Item(b"", version, time.monotonic() + TOMBSTONE_SECONDS)
 
     def is_up(self) -> bool:
         return True

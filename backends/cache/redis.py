@@ -20,7 +20,8 @@ VERSION_DIGITS = 16  # A stored value starts with its version, in hex so that it
 PUT = """
 for i, key in ipairs(KEYS) do
     local value = ARGV[2 * i - 1]
-    if redis.call('GETRANGE', key, 0, 15) <= string.sub(value, 1, 16) then
+    local is_tombstone = #value == 16
+    if is_tombstone or redis.call('GETRANGE', key, 0, 15) <= string.sub(value, 1, 16) then
         redis.call('SET', key, value, 'PX', ARGV[2 * i])
     end
 end
@@ -33,8 +34,8 @@ class RedisCache:
         self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
         self._put = self._redis.register_script(PUT)
         self._breaker = Breaker("cache", self._recover, redis_clients.ERRORS)
-        # Keys invalidated during an outage. Redis may come back with their stale values.
-        self._to_forget: set[str] = set()
+        # Tombstones not written during an outage. Redis may come back with the stale values.
+        self._to_forget: set[tuple[str, int]] = set()
         self._forget_lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._reads: BatchedReads[str, bytes]
@@ -63,8 +64,9 @@ class RedisCache:
         with suppress(Unavailable), self._breaker.guard():
             self._write(puts)
 
-    def forget(self, keys: Iterable[str]) -> None:
-        self._to_forget.update(keys)
+    def forget(self, keys: Iterable[str], *, below: int | None = None) -> None:
+        version = next_version() if below is None else below
+        self._to_forget.update([(key, version) for key in keys])
         with suppress(Unavailable), self._breaker.guard():
             self._write_tombstones()
 
@@ -92,10 +94,11 @@ class RedisCache:
 
     def _write_tombstones(self) -> None:
         with self._forget_lock:
-            while keys := self._to_forget.copy():
-                version = next_version()
-                self._write(Put(key, b"", version, TOMBSTONE_SECONDS) for key in keys)
-                self._to_forget -= keys
+            while unwritten := self._to_forget.copy():
+                self._write(
+                    Put(key, b"", version, TOMBSTONE_SECONDS) for key, version in sorted(unwritten)
+                )
+                self._to_forget -= unwritten
 
 
 def _arguments(value: bytes, version: int, seconds: float) -> list[bytes | int]:

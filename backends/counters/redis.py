@@ -18,6 +18,11 @@ local wait = 0
 for i, key in ipairs(KEYS) do
     redis.call('ZREMRANGEBYSCORE', key, '-inf', now)
     if redis.call('ZCARD', key) >= tonumber(ARGV[2 * i]) then
+        -- After the clock has stepped back, no use may count for longer than its window.
+        local latest = now + ARGV[2 * i + 1]
+        for _, use in ipairs(redis.call('ZRANGEBYSCORE', key, latest + 1, '+inf')) do
+            redis.call('ZADD', key, latest, use)
+        end
         wait = math.max(wait, redis.call('ZRANGE', key, 0, 0, 'WITHSCORES')[2] - now)
     end
 end

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from backends import current
@@ -41,7 +42,7 @@ class LeasedRow(models.Model):
         indexes = [
             models.Index(
                 fields=["leased_until"],
-                condition=models.Q(leased_until__isnull=False),
+                condition=Q(leased_until__isnull=False),
                 name="%(class)s_leased",
             )
         ]
@@ -85,16 +86,18 @@ class LeasedRow(models.Model):
         """Yield the rows whose lease has expired and whose job is in no queue.
 
         Also renews the leases of jobs that are still queued, well before they expire, so that a
-        long backlog does not cost a job its lease.
+        long backlog does not cost a job its lease. One that ends further ahead than a lease can
+        last was taken by a wrong clock, and counts as expired.
         """
         now, duration = timezone.now(), _lease_duration()
-        expiring = cls._default_manager.filter(leased_until__lt=now + duration / 2)
+        misdated = Q(leased_until__gt=now + duration * 2)
+        expiring = cls._default_manager.filter(misdated | Q(leased_until__lt=now + duration / 2))
         keys = dict(expiring.order_by("leased_until").values_list("lease", "pk")[:HEAL_BATCH])
         queued = [keys.pop(lease) for lease in current.queues().held(list(keys))]
         if queued:
             expiring.filter(pk__in=queued).update(leased_until=now + duration)
         if keys:
-            unqueued = expiring.filter(pk__in=keys.values(), leased_until__lt=now)
+            unqueued = expiring.filter(misdated | Q(leased_until__lt=now), pk__in=keys.values())
             yield from (row for row in unqueued if row.lease in keys)
 
 

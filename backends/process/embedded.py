@@ -11,6 +11,7 @@ from celery.worker import WorkController
 from django.conf import settings
 
 from backends import current
+from backends.process.scheduler import MonotonicScheduler
 
 THREADS = 256  # Started on demand. Fetches mostly wait, and must leave threads free for saving.
 DRAIN_SECONDS = 6
@@ -47,7 +48,7 @@ def worker() -> Iterator[None]:
 
 @contextmanager
 def _beat() -> Iterator[None]:
-    service: Any = beat.Service(current_app, max_interval=1, scheduler_cls=beat.Scheduler)
+    service: Any = beat.Service(current_app, max_interval=1, scheduler_cls=MonotonicScheduler)
     threading.Thread(target=service.start, name="beat", daemon=True).start()
     try:
         yield

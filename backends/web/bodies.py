@@ -33,7 +33,9 @@ def announced_size(scope: Scope, headers: dict[bytes, bytes]) -> int | None:
         return None
     if b"content-length" in headers:
         return int(headers[b"content-length"])  # The server has validated it.
-    return None if scope.get("http_version") == "2" and scope["method"] not in READING_METHODS else 0
+    return (
+        None if scope.get("http_version") == "2" and scope["method"] not in READING_METHODS else 0
+    )
 
 
 class Body:

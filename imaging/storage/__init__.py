@@ -1,11 +1,14 @@
 """The stored copies. A file's name holds its content's digest, so it never changes."""
 
 import itertools
-from typing import Literal, NamedTuple
+import os
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 
+from backends import disks
 from backends.outages import Breaker
 
 WIDTHS = (320, 640)
@@ -21,13 +24,26 @@ ORIGINAL = Variant()
 VARIANTS = [Variant(*choice) for choice in itertools.product(("webp", "jpg"), (None, *WIDTHS))]  # type: ignore[arg-type]
 
 PROBE = "images/probe"
+WRITE_PROBE = "images/write-probe"
 
 
 def is_forbidden(error: Exception) -> bool:
     """Whether S3 answered 403. Without s3:ListBucket, it does so for a missing file too."""
+    return bool(_s3_part(error, "ResponseMetadata").get("HTTPStatusCode") == 403)
+
+
+def is_out_of_space(error: Exception) -> bool:
+    """Whether a write failed because the disk is full or the bucket has reached its quota."""
+    return (
+        disks.is_out_of_space(error)
+        or _s3_part(error, "ResponseMetadata").get("HTTPStatusCode") == 507
+        or "QuotaExceeded" in _s3_part(error, "Error").get("Code", "")
+    )
+
+
+def _s3_part(error: Exception, name: str) -> Any:
     response = getattr(error, "response", None)  # As on botocore's ClientError.
-    metadata = response.get("ResponseMetadata", {}) if isinstance(response, dict) else {}
-    return bool(metadata.get("HTTPStatusCode") == 403)
+    return response.get(name, {}) if isinstance(response, dict) else {}
 
 
 def _probe() -> None:
@@ -40,7 +56,26 @@ def _probe() -> None:
         default_storage.exists(default_storage.save(PROBE, ContentFile(b"probe")))
 
 
+def _probe_writing(size: int = 1) -> str:
+    return default_storage.save(WRITE_PROBE, ContentFile(os.urandom(size)))
+
+
+def _has_room() -> bool:
+    try:
+        default_storage.delete(_probe_writing(disks.ROOM_BYTES))
+    except Exception as error:
+        return not is_out_of_space(error)
+    return True
+
+
+def _folder() -> Path | None:
+    is_local = isinstance(default_storage, FileSystemStorage)
+    return Path(default_storage.path("images")) if is_local else None
+
+
 _breaker = Breaker("image storage", _probe, (Exception,))  # Each backend raises its own errors.
+_write_breaker = Breaker("image storage", _probe_writing, (Exception,))
+disk = disks.Disk("image storage", _has_room, _folder)
 
 
 def read(key: str, digest: str, variant: Variant = ORIGINAL) -> bytes | None:
@@ -58,8 +93,17 @@ def read(key: str, digest: str, variant: Variant = ORIGINAL) -> bytes | None:
 
 
 def write(key: str, digest: str, data: bytes, variant: Variant = ORIGINAL) -> None:
-    with _breaker.guard():
-        default_storage.save(_name(key, digest, variant), _Content(data, variant))
+    """Raises `Unavailable`. A storage that refuses writes is still read."""
+    if disk.has_refused:
+        raise disk.refusal()
+    with _write_breaker.guard():
+        try:
+            default_storage.save(_name(key, digest, variant), _Content(data, variant))
+            return
+        except Exception as error:
+            if not is_out_of_space(error):
+                raise
+    raise disk.refusal()
 
 
 def delete(key: str, digest: str) -> None:

@@ -1,5 +1,8 @@
 """An image's bytes in the format and width asked for. Variants are made on first request."""
 
+from contextlib import suppress
+
+from backends.outages import Unavailable
 from fetcher import sandbox
 from imaging import pipeline, storage
 from imaging.models import Image
@@ -20,5 +23,6 @@ def read(image: Image, variant: Variant) -> bytes | None:
         return None
     # An isolated worker made the original, so it is untrusted and is decoded in the sandbox.
     data = sandbox.run(pipeline.convert, original, *variant, domain=image.key)
-    storage.write(image.key, image.digest, data, variant)
+    with suppress(Unavailable):  # It is then made again for the next request.
+        storage.write(image.key, image.digest, data, variant)
     return data

@@ -12,23 +12,29 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from backends import redis_clients
-from backends.db import migrate
+from backends.db import errors, migrate
 from backends.outages import Unavailable
 from fetcher.jobs import dispatch
-from imaging.storage import is_forbidden
+from imaging.storage import is_forbidden, is_out_of_space
 from linkcard import heartbeat
 from linkcard.doctor.runner import Fault, Risk, cause
 from settings import environment as env
 
 COMMANDS = heartbeat.COMMANDS
+MAKE_ROOM = "Free some space or add more. The service then recovers by itself."
 
 
 def database() -> str:
+    no_room = Fault(f"{errors.disk.message} {MAKE_ROOM}")
     try:
         is_behind = migrate.is_behind()
     except db.Error as error:
+        if errors.is_disk_full(error):
+            raise no_room from None
         where = "LINKCARD_DATA_DIR" if settings.LINKCARD_EMBEDDED else "the server and DATABASE_URL"
         raise Fault(f"{cause(error)}. Check {where}.") from None
+    if not errors.disk.has_room():
+        raise no_room
     if is_behind and not settings.LINKCARD_AUTO_MIGRATE:
         raise Fault("Migrations are missing. Run `linkcard migrate`.")
     state = "The next start migrates it." if is_behind else "Its tables are up to date."
@@ -97,6 +103,8 @@ def _storage_needs(permission: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Each backend has errors of its own.
+        if is_out_of_space(error):
+            raise Fault(f"The disk of the image storage is full. {MAKE_ROOM}") from None
         if is_forbidden(error):
             raise Fault(f"{cause(error)}. Check the keys, and grant {permission}.") from None
         raise Fault(f"{cause(error)}. Check the bucket and AWS_*, or the folder's owner.") from None

@@ -6,7 +6,7 @@ from urllib.parse import unquote_to_bytes
 
 import msgspec
 
-from backends import current
+from backends import current, shares
 from backends.cache.per_process import HotEntries
 from backends.db.threads import SharedQueries
 from backends.errors import RateLimited
@@ -70,7 +70,8 @@ async def answer(scope: Scope) -> Reply | None:
         limits = quotas.fetch_limits(
             caller.account, headers.get(b"x-end-user", b"").decode("latin-1")
         )
-        with tracing.on_behalf_of(tracing.id_of(headers)):
+        claimant = shares.Claimant(shares.owner_of_account(caller.account.pk))
+        with tracing.on_behalf_of(tracing.id_of(headers)), shares.on_behalf_of(claimant):
             return await _miss(query, cards.RequestOptions(limits, max_age), entry)
     early_refresh.note(key, entry)
     reply = _reply(query.link, entry, "hit")

@@ -2,12 +2,13 @@
 
 import random
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import msgspec
 
 from backends import current
-from backends.cache import Put, next_version
+from backends.cache import ABOVE_ALL_VERSIONS, TOMBSTONE_SECONDS, Put
 from moderation import blocklist
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Change
@@ -90,13 +91,13 @@ class CachedLink(msgspec.Struct, array_like=True, omit_defaults=True, tag=1, gc=
 class Unknown(msgspec.Struct, array_like=True, tag=0):
     """A cached miss: no link had this code when the table was read."""
 
-    read_at: int
+    read_at: int  # Only for processes of release 0.1.0, which may share the cache.
 
 
 _decoder: msgspec.msgpack.Decoder[CachedLink | Unknown] = msgspec.msgpack.Decoder(
     CachedLink | Unknown
 )
-_last_addition = 0
+_doubt_misses_until = 0.0
 
 
 def cache_key(name: Name) -> str:
@@ -104,22 +105,22 @@ def cache_key(name: Name) -> str:
 
 
 def decode(value: bytes | None) -> CachedLink | Unknown | None:
-    """Decode a cache entry. An unreadable one, or a miss from before an import, gives None."""
+    """Decode a cache entry. An unreadable one, or a miss soon after an import, gives None."""
     try:
         entry = _decoder.decode(value) if value else None
     except msgspec.DecodeError:  # Written by another release.
         return None
-    return None if isinstance(entry, Unknown) and entry.read_at < _last_addition else entry
+    return None if isinstance(entry, Unknown) and time.monotonic() < _doubt_misses_until else entry
 
 
 def remember(found: Mapping[Name, CachedLink | None], read_at: int) -> None:
-    """Cache links and misses. `read_at` predates the read, so a later invalidation wins."""
+    """Cache links and misses. Revisions order the writes, and a miss comes before them all."""
     known = KNOWN_SECONDS * random.uniform(0.8, 1)  # Jitter, to spread out the expiries.
     current.cache().put_many(
         Put(
             cache_key(name),
             msgspec.msgpack.encode(route or Unknown(read_at)),
-            read_at,
+            route.revision if route else 0,
             known if route else UNKNOWN_SECONDS,
         )
         for name, route in found.items()
@@ -139,11 +140,20 @@ def revisions_in(subjects: Iterable[str]) -> dict[Name, int]:
 
 
 def forget(names: Iterable[Name]) -> None:
-    """Invalidate these links in the cache."""
-    current.cache().forget(map(cache_key, names))
+    """Invalidate these links in the cache, when their revisions are not known."""
+    current.cache().forget(map(cache_key, names), below=ABOVE_ALL_VERSIONS)
+
+
+def forget_before(revisions: Mapping[Name, int]) -> None:
+    """Invalidate these links, and keep a slow reader from caching an earlier revision."""
+    keys = defaultdict(list)
+    for name, revision in revisions.items():
+        keys[revision].append(cache_key(name))
+    for revision in keys:
+        current.cache().forget(keys[revision], below=revision)
 
 
 def doubt_unknown_codes(subjects: object = None) -> None:
-    """Invalidate every cached miss for this process, because codes were added in bulk."""
-    global _last_addition
-    _last_addition = next_version()
+    """Ignore cached misses until those from before a bulk addition of codes have expired."""
+    global _doubt_misses_until
+    _doubt_misses_until = time.monotonic() + UNKNOWN_SECONDS + TOMBSTONE_SECONDS

@@ -50,7 +50,7 @@ def note_changes(subjects: set[str]) -> None:
     """Invalidate the cached links that the change feed reports as edited."""
     revisions = cached_link.revisions_in(subjects)
     replica.nearby.expect(revisions)  # First, or a stale replica row could be cached again.
-    cached_link.forget(revisions)
+    cached_link.forget_before(revisions)
 
 
 def _read_and_cache(read: Callable[[Collection[Name]], Found], names: list[Name]) -> Found:

@@ -64,3 +64,12 @@ def test_a_cache_that_froze_comes_back_without_what_changed_meanwhile():
         server.thaw()
         assert eventually(lambda: cache.get("same"))
         assert cache.get("changed") is None
+
+
+def test_forgetting_drops_a_value_from_a_clock_that_is_ahead(cache):
+    cache.put("k", b"stale", version=next_version() * 2, seconds=60)
+    cache.forget(["k"], below=3)
+    cache.put("k", b"stale", version=2, seconds=60)
+    assert cache.get("k") is None
+    cache.put("k", b"new", version=3, seconds=60)
+    assert cache.get("k") == b"new"

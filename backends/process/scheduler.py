@@ -1,0 +1,33 @@
+"""Beat's scheduler, on the monotonic clock."""
+
+import time
+from typing import Any
+
+from celery.beat import ScheduleEntry, Scheduler
+
+
+class MonotonicScheduler(Scheduler):
+    """Sends each task at its interval. Celery's own stops for as long as the clock steps back.
+
+    It keeps no schedule file, as every interval is short.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._last_sent: dict[str, float] = {}
+        super().__init__(*args, **kwargs)
+
+    def tick(self, *args: Any, **kwargs: Any) -> float:
+        """Send the tasks that are due, and return the seconds until the next tick."""
+        now, pause = time.monotonic(), float(self.max_interval)
+        for name, entry in self.schedule.items():
+            interval = self.interval_of(entry)
+            remaining = self._last_sent.setdefault(name, now) + interval - now
+            if remaining <= 0:
+                self._last_sent[name], remaining = now, interval
+                self.apply_entry(entry, producer=self.producer)
+            pause = min(pause, remaining)
+        return pause
+
+    def interval_of(self, entry: ScheduleEntry) -> float:
+        schedule: Any = entry.schedule
+        return float(schedule.seconds)
