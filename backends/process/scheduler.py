@@ -18,7 +18,7 @@ class MonotonicScheduler(Scheduler):
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         """Send the tasks that are due, and return the seconds until the next tick."""
-        now, pause = time.monotonic(), float(self.max_interval)
+        now, pause = time.monotonic(), float(self.max_interval or 1)
         for name, entry in self.schedule.items():
             interval = self.interval_of(entry)
             remaining = self._last_sent.setdefault(name, now) + interval - now

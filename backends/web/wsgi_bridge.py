@@ -64,7 +64,7 @@ class _Exchange:
 
     def __init__(self, environ: Environ, limits: routes.RouteLimits, can_send_files: bool) -> None:
         self._long_polls: list[long_poll.LongPoll] = []
-        self._environ = environ | {long_poll.HOLDS: self._long_polls}
+        self._environ: Environ = environ | {long_poll.HOLDS: self._long_polls}
         self._is_reading = environ["REQUEST_METHOD"] in routes.READING_METHODS
         usual = routes.READ_QUERY_SECONDS if self._is_reading else routes.WRITE_QUERY_SECONDS
         self._query_limit = QueryLimit(limits.query_seconds or usual)
@@ -112,7 +112,8 @@ class _Exchange:
         finally:
             response.close()
         route = environ.get(long_poll.ROUTE) or "other"
-        return Reply(response.status_code, headers, body, route, path=file and file.name), file
+        path = file.name if file else None
+        return Reply(response.status_code, headers, body, route, path=path), file
 
     def _collect(self, response: Iterable[bytes], most: float) -> tuple[bytes, IO[bytes] | None]:
         """The response's content: in memory up to `most` bytes, otherwise in a temporary file."""
