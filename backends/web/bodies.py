@@ -10,7 +10,7 @@ from backends.outages import Unavailable
 from backends.shares import DROPPED, Shared
 from backends.web.fast_path import Scope
 from backends.web.problems import Problem
-from backends.web.routes import READING_METHODS
+from backends.web.routes import MAX_UPLOAD_BYTES, READING_METHODS
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 
@@ -19,7 +19,6 @@ UNCOUNTED_BYTES = 4096  # Less than a connection itself costs, so small forms ar
 IN_MEMORY_BYTES = 2**20  # A larger body goes to a temporary file.
 BODY_SECONDS = 30  # The longest silence, and the head start on `SLOWEST_BYTES_PER_SECOND`.
 SLOWEST_BYTES_PER_SECOND = 32 * 1024
-DISCARD_BYTES = 64 * 2**20
 DISCARD_SECONDS = 2
 
 _IDLE = DROPPED.labels("idle_client")
@@ -28,14 +27,16 @@ _discarding = Shared("discarded_bodies", 64, reserve=0)  # Each one fills a read
 
 
 def announced_size(scope: Scope, headers: dict[bytes, bytes]) -> int | None:
-    """The size of the request's body, or None if only its end will tell."""
+    """The size of the request's body, or None if only its end will tell. Refuses a huge one."""
     if b"transfer-encoding" in headers:
         return None
     if b"content-length" in headers:
-        return int(headers[b"content-length"])  # The server has validated it.
-    return (
-        None if scope.get("http_version") == "2" and scope["method"] not in READING_METHODS else 0
-    )
+        size = int(headers[b"content-length"])  # The server has validated it.
+        if size > MAX_UPLOAD_BYTES:
+            raise Problem(413, "The body is larger than any route takes.")
+        return size
+    needs_no_length = scope.get("http_version") == "2" and scope["method"] not in READING_METHODS
+    return None if needs_no_length else 0
 
 
 class Body:
@@ -80,7 +81,7 @@ class Body:
 
     async def discard(self) -> None:
         """Read past the rest for a moment. A client that is cut off may not see its refusal."""
-        if self._has_ended or (self.announced or 0) > DISCARD_BYTES or not _discarding.take(""):
+        if self._has_ended or not _discarding.take(""):
             return
         try:
             with suppress(TimeoutError, Problem):

@@ -8,6 +8,7 @@ from backends.shares import NOBODY, Claimant
 V = TypeVar("V", bound=Callable[..., Any])
 
 MAX_BODY_BYTES = 2**20
+MAX_UPLOAD_BYTES = 64 * 2**20  # No route can allow more.
 READ_QUERY_SECONDS = 5
 WRITE_QUERY_SECONDS = 60
 READING_METHODS = ("GET", "HEAD", "OPTIONS")

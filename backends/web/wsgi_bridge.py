@@ -43,8 +43,9 @@ _django = long_poll.Handler()
 
 async def answer(scope: Scope, receive: Receive, admit: Admit | None = None) -> Reply:
     """Admit a request, read its body, and pass it to Django."""
-    headers, environ = dict(scope["headers"]), _environ(scope)
+    headers = dict(scope["headers"])
     with Body(receive, bodies.announced_size(scope, headers)) as body:
+        environ = _environ(scope)
         try:
             admission = await admit(environ.copy(), body.announced) if admit else Admission()
             await body.read(admission.claimant.owner, admission.limits.body_bytes)
