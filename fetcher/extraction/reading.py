@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from fetcher.extraction import markup, raw_layers
+from fetcher.extraction import facts, markup, raw_layers
 from fetcher.extraction.document import onward
 from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.fields import links, media
@@ -61,6 +61,7 @@ def _page(evidence: Evidence) -> Page:
         if found := rule(evidence):
             value, page.sources[field] = found
             setattr(page, field, value)
+    facts.add_to(page, evidence)
     if page.images:
         page.sources["image"] = page.images[0].source
     page.layers = raw_layers.layers_of(evidence)
