@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class ShortlinksConfig(AppConfig):
@@ -14,6 +15,7 @@ class ShortlinksConfig(AppConfig):
         from shortlinks import erasing
         from shortlinks.cards import alias, owner_image
         from shortlinks.clicks import buffer
+        from shortlinks.models import search
         from shortlinks.redirect import cached_link, lookup, replica
 
         background.register(buffer.flushing)
@@ -21,6 +23,7 @@ class ShortlinksConfig(AppConfig):
         change_feed.listen(cached_link.TOPIC, lookup.note_changes)
         change_feed.listen(cached_link.ADDED_TOPIC, cached_link.doubt_unknown_codes)
         aliases.register(alias.ShortLinkAliases())
+        post_migrate.connect(search.INDEX.ensure, sender=self)
         counting.connect(erasing.count)
         erased.connect(erasing.erase)
         saving.settled.connect(owner_image.adopt_settled_image)

@@ -13,10 +13,14 @@ class IContains(lookups.IContains):
     """Uses a regex for non-ASCII text: SQLite, and PostgreSQL's C locale, fold only ASCII."""
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
-        text = self.rhs
-        if not isinstance(text, str) or text.isascii() or len(text) > MAX_LENGTH:
-            return super().as_sql(compiler, connection)
-        return lookups.Regex(self.lhs, "".join(map(_any_case, text))).as_sql(compiler, connection)
+        if pattern := isinstance(self.rhs, str) and any_case_pattern(self.rhs):
+            return lookups.Regex(self.lhs, pattern).as_sql(compiler, connection)
+        return super().as_sql(compiler, connection)
+
+
+def any_case_pattern(text: str) -> str | None:
+    """A regex for the text in any case. None if LIKE will do, or the text is too long for one."""
+    return None if text.isascii() or len(text) > MAX_LENGTH else "".join(map(_any_case, text))
 
 
 def register() -> None:

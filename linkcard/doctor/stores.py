@@ -25,6 +25,8 @@ MAKE_ROOM = "Free some space or add more. The service then recovers by itself."
 
 
 def database() -> str:
+    from shortlinks.models import search  # An isolated worker's doctor has no models.
+
     no_room = Fault(f"{errors.disk.message} {MAKE_ROOM}")
     try:
         is_behind = migrate.is_behind()
@@ -37,6 +39,9 @@ def database() -> str:
         raise no_room
     if is_behind and not settings.LINKCARD_AUTO_MIGRATE:
         raise Fault("Migrations are missing. Run `linkcard migrate`.")
+    if not (is_behind or search.INDEX.exists()):
+        needs = "SQLite 3.34" if settings.LINKCARD_EMBEDDED else "the extension pg_trgm"
+        raise Risk(f"Link search has no index, which needs {needs}. Run `linkcard migrate`.")
     state = "The next start migrates it." if is_behind else "Its tables are up to date."
     return f"{db.connection.display_name} answers. {state}"
 

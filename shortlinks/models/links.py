@@ -84,7 +84,8 @@ class ShortLinkQuerySet(models.QuerySet["ShortLink"]):
         )
 
     def tagged(self, tag: str) -> Self:
-        return self.filter(tag_text__icontains=joined_tags([unicodedata.normalize("NFC", tag)]))
+        text = joined_tags([unicodedata.normalize("NFC", tag)])
+        return self.filter(search.INDEX.containing(text), tag_text__icontains=text)
 
     def mentioning(self, text: str) -> Self:
         """The links that have every word of the text, and the one whose address it is."""

@@ -6,11 +6,13 @@ from urllib.parse import quote, unquote
 
 from django.db.models import Q
 
+from backends.db.text_index import TextIndex
 from fetcher import urls
 from shortlinks import hosts
 from shortlinks.codes import syntax
 
 FIELDS = ("code", "url", "title", "tag_text")
+INDEX = TextIndex("shortlinks_shortlink", FIELDS)
 MAX_WORDS = 12
 
 
@@ -23,15 +25,15 @@ def matching(text: str) -> Q:
         domain, path = place
         found |= Q(domain=domain, code__in=syntax.candidates(syntax.without_plus(path) or path))
     elif len(words) == 1:  # A code, perhaps with the punctuation that followed it.
-        found |= Q(code__in=syntax.candidates(text))
+        # The word itself is found anyway, and with a second condition SQLite reads every link.
+        codes = [code for code in syntax.candidates(text) if code.lower() != text.lower()]
+        found |= Q(code__in=codes)
     return found
 
 
 def containing(word: str) -> Q:
     """Links that have the word, in any case, in their code, target, title or tags."""
-    conditions = [(f"{field}__icontains", word) for field in FIELDS]
-    conditions += [("url__icontains", spelling) for spelling in _encoded_spellings(word)]
-    return Q(*conditions, _connector=Q.OR)
+    return INDEX.containing(word, *_encoded_spellings(word))
 
 
 def _encoded_spellings(word: str) -> list[str]:

@@ -28,6 +28,8 @@ def save_data(stack, folder):
         dump = re.sub(r"(?m)^(--.*|\\.*|)\n", "", dump)  # Comments, and commands of psql's own.
     else:
         shutil.copy(stack.folder / "secret_key", folder / "data")
+        # `iterdump` cannot write a virtual table, and `migrate` builds this one again.
+        stack.python("from shortlinks.models import search; search.INDEX.drop()")
         with closing(sqlite3.connect(stack.folder / "linkcard.sqlite3")) as database:
             dump = "".join(f"{statement}\n" for statement in database.iterdump())
     (folder / "database.sql").write_text(dump, "utf-8")
