@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-from fetcher import urls
+from fetcher import sites, urls
+from fetcher.sites import Site, addresses
+from fetcher.sites.addresses import Parts, name_of
 
 # Only parameters that never affect the content. `ref`, `id` and `source` sometimes do.
 TRACKING_PARAMETERS = frozenset(
@@ -18,19 +20,32 @@ _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][a-z0-9]{1,8}){0,6}\s*(?:[,;].*)?
 
 
 class Link(NamedTuple):
-    url: str  # The standard form.
+    url: str  # The standard form. It is what a reader clicks, so it keeps a start time.
     address: str  # The URL to request, which keeps the user's parameter order and escapes.
     language: str = ""
+    # These are set only by the table of sites.
+    shared_url: str = ""  # The spelling that stands for all spellings of the page.
+    former_url: str = ""  # The standard form without the table, if it gave another key.
+
+    @property
+    def card_url(self) -> str:
+        """The URL under which the card is stored."""
+        return self.shared_url or self.url
 
     @property
     def url_key(self) -> str:
-        """A hash of the standard URL, shared by the link's language variants."""
-        return digest(self.url)
+        """A hash of the card's URL, shared by the link's language variants."""
+        return digest(self.card_url)
 
     @property
     def key(self) -> str:
-        """The card's key: a hash of the language and the standard URL."""
-        return digest(f"{self.language} {self.url}" if self.language else self.url)
+        """The card's key: a hash of the language and the card's URL."""
+        return digest(f"{self.language} {self.card_url}" if self.language else self.card_url)
+
+    @property
+    def former(self) -> "Link | None":
+        """The link as it was keyed before the table had its site's row, if that differs."""
+        return Link(self.former_url, self.address, self.language) if self.former_url else None
 
 
 def parse_link(text: str, language: str = "") -> Link:
@@ -40,13 +55,18 @@ def parse_link(text: str, language: str = "") -> Link:
 
 def link_to(address: str, language: str = "") -> Link:
     """Normalise an address that has already been parsed."""
+    link = general_link_to(address, language)
+    site = sites.site_at(address)
+    return link if site is sites.UNKNOWN else _under_rules(site, link, address.partition("#")[2])
+
+
+def general_link_to(address: str, language: str = "") -> Link:
+    """Normalise an address by the rules that hold for every site."""
     path, _, query = address.partition("#")[0].partition("?")
-    standard_path = _without_closing_slash(path) if settings.LINKCARD_MERGE_SLASHES else path
     if not query:
-        return Link(standard_path, path, language)
-    kept = [part for part in query.split("&") if not _is_tracking(_name(part))]
-    in_order = sorted(filter(None, kept), key=_name)  # Stable: repeats keep their order.
-    return Link(_joined(standard_path, in_order), _joined(path, kept), language)
+        return Link(_standard_path(path), path, language)
+    kept = [part for part in query.split("&") if not _is_tracking(name_of(part))]
+    return Link(_standard_form(path, kept), _joined(path, kept), language)
 
 
 def primary_language(text: str) -> str:
@@ -63,8 +83,28 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def _name(parameter: str) -> str:
-    return parameter.partition("=")[0]
+def _under_rules(site: Site, link: Link, fragment: str) -> Link:
+    path, _, query = link.address.partition("?")
+    kept = [it for it in query.split("&") if not addresses.is_share_parameter(site, name_of(it))]
+    standard, requested = addresses.respelled(site, Parts(path, kept))
+    start = f"#{fragment}" if name_of(fragment) in site.start else ""
+    shared_url = _standard_form(*standard)
+    return Link(
+        url=_standard_form(path, kept) + start,
+        address=_joined(*requested),
+        language=link.language,
+        shared_url=shared_url,
+        former_url="" if link.url == shared_url else link.url,
+    )
+
+
+def _standard_form(path: str, parameters: list[str]) -> str:
+    in_order = sorted(filter(None, parameters), key=name_of)  # Stable: repeats keep their order.
+    return _joined(_standard_path(path), in_order)
+
+
+def _standard_path(path: str) -> str:
+    return _without_closing_slash(path) if settings.LINKCARD_MERGE_SLASHES else path
 
 
 def _is_tracking(name: str) -> bool:

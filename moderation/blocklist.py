@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fetcher import urls
 from fetcher.jobs.hashed_blocklist import HashedBlocklist
-from fetcher.match_keys import host_in, match_key_of
+from fetcher.match_keys import host_in, match_key_of, with_equivalents
 from moderation.change_feed import Mirror
 from moderation.models import Reach, Takedown
 
@@ -35,14 +35,14 @@ class Blocklist:
     def find(self, spots: Collection[str]) -> Block | None:
         """The first takedown that covers any of these match keys."""
         if self.domains:
-            for spot in spots:
+            for spot in with_equivalents(spots):
                 if self._may_match_cached(spot.partition("/")[0]):
                     return next(self.matches(spots), None)
         return None
 
     def matches(self, spots: Iterable[str]) -> Iterator[Block]:
-        """Every takedown that covers any of these match keys."""
-        for spot in spots:
+        """Every takedown that covers any of these match keys, or another spelling of one."""
+        for spot in with_equivalents(spots):
             host = host_in(spot)
             yield from self._urls.get(spot, ())
             for prefix, block in self._prefixes.get(host, ()):
@@ -62,18 +62,29 @@ class Blocklist:
 
     def _add(self, block: Block) -> None:
         if block.reach == Reach.DOMAIN:
-            host = block.target
-            self._hosts[host].append(block)
-        else:
-            spot = match_key_of(block.target)
-            host = host_in(spot)
+            self._hosts[block.target].append(block)
+            self._note_host(block.target)
+            return
+        spots = with_equivalents([match_key_of(block.target)])
+        for spot in spots:
+            self._note_host(host_in(spot))
             if block.reach == Reach.URL:
                 self._urls[spot].append(block)
-            elif block.target.endswith("/") and not spot.endswith("/"):  # Slashes are merged.
-                self._urls[spot].append(block)
-                self._prefixes[host] += [(f"{spot}/", block), (f"{spot}?", block)]
             else:
-                self._prefixes[host].append((spot, block))
+                is_same_path = spot.partition("/")[2] == spots[0].partition("/")[2]
+                self._add_prefix(
+                    spot, block, is_whole=block.target.endswith("/") or not is_same_path
+                )
+
+    def _add_prefix(self, spot: str, block: Block, *, is_whole: bool) -> None:
+        """`is_whole` says that its last segment is: it must not cover /a/12 by covering /a/1."""
+        if is_whole and not spot.endswith("/"):
+            self._urls[spot].append(block)
+            self._prefixes[host_in(spot)] += [(f"{spot}/", block), (f"{spot}?", block)]
+        else:
+            self._prefixes[host_in(spot)].append((spot, block))
+
+    def _note_host(self, host: str) -> None:
         self._affected_hosts.add(host)
         self.domains.add(urls.domain_of(host))
 

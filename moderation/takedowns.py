@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from fetcher import sites
 from fetcher.extraction import clean_text
 from moderation import audit, blocklist, reports
-from moderation.models import Action, Category, FeedLock, Purge, Takedown, TakedownEvent
+from moderation.models import Action, Category, FeedLock, Purge, Reach, Takedown, TakedownEvent
 from moderation.targets import Target
 
 
@@ -51,8 +52,12 @@ def restore(takedown: Takedown, actor: audit.Actor, note: str = "") -> bool:
 
 def in_force(target: Target) -> QuerySet[Takedown]:
     """The takedown of exactly this target, in any spelling."""
-    same = Takedown.objects.filter(reach=target.reach, fingerprint=target.fingerprint)
-    return same.filter(restored_at=None)
+    is_same = Q(fingerprint=target.fingerprint)
+    if target.reach == Reach.URL and sites.site_at(target.value) is not sites.UNKNOWN:
+        is_same |= Q(
+            id__in=[each.takedown_id for each in blocklist.current().matches([target.spot])]
+        )
+    return Takedown.objects.filter(is_same, reach=target.reach, restored_at=None)
 
 
 def covering(spots: Iterable[str]) -> QuerySet[Takedown]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from fetcher import links, urls
+from fetcher import links, sites, urls
 from fetcher.match_keys import match_key_of
 from fetcher.urls import InvalidURL
 from moderation.blocklist import Block, Blocklist
@@ -40,6 +40,11 @@ class Target(NamedTuple):
     @property
     def host(self) -> str:
         return self.value if self.reach == Reach.DOMAIN else urls.host_of(self.value)
+
+    @property
+    def hosts_of_spellings(self) -> set[str]:
+        """Text that the host of any spelling of a covered link holds."""
+        return {self.host, *(host.rstrip("*") for host in sites.current().find(self.host).hosts)}
 
     @property
     def domain(self) -> str:
@@ -92,7 +97,7 @@ def guess(text: str) -> Target:
 
 def of_link(address: str) -> Target:
     """The target for one link, whose address has been validated already."""
-    return Target(Reach.URL.value, links.link_to(address).url)
+    return Target(Reach.URL.value, links.link_to(address).url.partition("#")[0])
 
 
 def parse_host(text: str) -> str:
@@ -124,7 +129,7 @@ def matcher(targets: Iterable[Target]) -> Blocklist:
 
 def mentioning(targets: Iterable[Target], *fields: str) -> Q:
     """A rough SQL filter by host, which narrows a scan to the rows that `matcher` could match."""
-    hosts = {target.host for target in targets}
+    hosts = {host for target in targets for host in target.hosts_of_spellings}
     return Q(
         *((f"{field}__icontains", host) for host in hosts for field in fields), _connector="OR"
     )

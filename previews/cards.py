@@ -25,7 +25,7 @@ from previews.card_data import CardData, Raw, Status
 from previews.models import Card
 from previews.pipeline import publish, saving
 from previews.render import public_card
-from previews.upkeep import early_refresh
+from previews.upkeep import early_refresh, former_keys
 
 
 class RequestOptions(NamedTuple):
@@ -84,9 +84,9 @@ def refresh(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
     link, adjust, is_settled = aliases.resolve(link)
     if is_settled:
         return PendingCard(link, watch(link, None, None), adjust)
-    card = Card.find(link.key) or Card.new(link)
+    card = former_keys.find_card(link) or Card.new(link)
     quotas.charge(terms.limits, new_token())
-    if card.lease or blocklist.find(card.spots):
+    if card.lease or blocklist.find([*match_keys_of(link.url), *card.spots]):
         entry: CachedCard | None = card_cache.entry_of(card)
     else:
         already_charged = terms._replace(limits=())
@@ -107,7 +107,7 @@ def consult_table(
         return None
     card = None
     try:
-        card = Card.find(link.key)
+        card = former_keys.find_card(link)
         if card is None:
             return _lease_and_queue(Card.new(link), link, terms) if terms.fetch else None
         return _renewed_if_due(card, link, terms)

@@ -82,11 +82,11 @@ class Card(LeasedRow):
     def new(cls, link: Link) -> Self:
         return cls(
             key=link.key,
-            url=link.url,
+            url=link.card_url,
             url_key=link.url_key,
             language=link.language,
             address=link.address,
-            domain=urls.domain_at(link.url),
+            domain=urls.domain_at(link.card_url),
         )
 
     @property

@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 import msgspec
+from django.db.models import Q, QuerySet
 
 from fetcher.extraction import clean_text
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
-from fetcher.links import Link, digest
-from fetcher.match_keys import match_key_of, match_keys_of
+from fetcher.links import Link, digest, link_to
+from fetcher.match_keys import match_key_of, match_keys_of, with_equivalents
 from imaging import attachment
 from imaging.attachment import Referrer
+from moderation import targets
 from moderation.change_feed import Mirror
 from previews.card_data import CardData, Picture, Status
 from previews.models import Override
@@ -37,7 +39,19 @@ class ActiveOverride(NamedTuple):
 def find(spots: list[str]) -> ActiveOverride | None:
     """The override for the first of these match keys that has one."""
     corrections = _mirror.get()
-    return next(filter(None, map(corrections.get, spots)), None) if corrections else None
+    if not corrections:
+        return None
+    return next(filter(None, map(corrections.get, with_equivalents(spots))), None)
+
+
+def of_link(link: Link) -> QuerySet[Override]:
+    """The link's overrides in any of its spellings, the newest first. Normally there is one."""
+    is_same = Q(url_key=link.url_key)
+    if link.shared_url:  # Some may have been stored before the site's spellings were merged.
+        nearby = Override.objects.filter(targets.mentioning([targets.of_link(link.url)], "url"))
+        rows = nearby.values_list("pk", "url")
+        is_same |= Q(pk__in=[pk for pk, url in rows if link_to(url).url_key == link.url_key])
+    return Override.objects.filter(is_same).order_by("-updated_at")
 
 
 def save(link: Link, *, title: str = "", description: str = "", image_url: str = "") -> Override:
@@ -46,8 +60,7 @@ def save(link: Link, *, title: str = "", description: str = "", image_url: str =
     The image shows once `adopt_image` finds it stored. Not for use inside a transaction,
     because it may start a fetch.
     """
-    override = Override.objects.filter(url_key=link.url_key).first()
-    override = override or Override(url=link.url, url_key=link.url_key)
+    override = of_link(link).first() or Override(url=link.card_url, url_key=link.url_key)
     override.title = clean_text(title, MAX_TITLE) or ""
     override.description = clean_text(description, MAX_DESCRIPTION) or ""
     if image_url != override.image_url or override.image_failure:
@@ -88,12 +101,13 @@ def _referrer_key(override: Override) -> str:
 
 def _load() -> dict[str, ActiveOverride]:
     return {
-        match_key_of(row.url): ActiveOverride(
+        key: ActiveOverride(
             row.title,
             row.description,
             msgspec.convert(row.picture, Picture) if row.picture else None,
         )
-        for row in Override.objects.all()
+        for row in Override.objects.order_by("updated_at")  # Of two spellings, the newer wins.
+        for key in with_equivalents([match_key_of(row.url)])
     }
 
 

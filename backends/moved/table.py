@@ -51,6 +51,7 @@ MOVED: dict[str, str] = {
     "fetcher.extraction.raw": "fetcher.extraction.raw_layers",
     "fetcher.extraction.regions": "fetcher.extraction.document.regions",
     "fetcher.extraction.site_names": "fetcher.extraction.document.site_names",
+    "fetcher.extraction.sites": "fetcher.sites",
     "fetcher.files": "fetcher.worker.files",
     "fetcher.headless.gateway:Answer": "fetcher.headless.gateway:BrowserResponse",
     "fetcher.messages": "fetcher.jobs.messages",

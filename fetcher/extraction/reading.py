@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fetcher.extraction import facts, markup, raw_layers
 from fetcher.extraction.document import onward
 from fetcher.extraction.document.evidence import Evidence
-from fetcher.extraction.fields import links, media
+from fetcher.extraction.fields import links, media, site_rules
 from fetcher.extraction.fields.author import author
 from fetcher.extraction.fields.description import description
 from fetcher.extraction.fields.images import images
@@ -16,6 +16,7 @@ from fetcher.extraction.fields.title import title
 from fetcher.extraction.page import Page, ParsedPage
 from fetcher.extraction.walls import wall_of
 from fetcher.failures import Failure
+from fetcher.sites import Site, site_of
 
 _SCRIPT = re.compile(b"<script", re.IGNORECASE)
 _SHELL_TEXT = 200  # A page with less text than this, and no tags, is taken for a script's shell.
@@ -35,23 +36,38 @@ FIELD_RULES: dict[str, Callable[[Evidence], tuple[object, str] | None]] = {
 
 
 def read_page(
-    body: bytes, url: str, content_type: str = "", parser: str = "lexbor", refresh_header: str = ""
+    body: bytes,
+    url: str,
+    content_type: str = "",
+    parser: str = "lexbor",
+    refresh_header: str = "",
+    site: Site | None = None,
 ) -> ParsedPage:
-    """Extract the page in `body`, which may be any bytes. `url` is the address after redirects."""
+    """Extract the page in `body`, which may be any bytes. `url` is the address after redirects.
+
+    `site` is its row of the table of sites, by default our own.
+    """
     html = markup.as_utf8(body, content_type, url)
     root, was_cut = markup.parse(html, parser)
     evidence = Evidence(root, url)
     if was_cut:
         evidence.warnings.append("The page is cut off or too complex, so only its start was read.")
+    site = site or site_of(evidence.address.host)
+    wall = wall_of(evidence, html, site)
+    layers, faults = raw_layers.layers_of(evidence), list(raw_layers.faults_of(evidence))
+    is_placeholder = site_rules.clean_tags(site, evidence)  # The layers keep the tags as stated.
     page = _page(evidence)
-    wall = wall_of(evidence, html)
-    is_empty = not (page.title or page.description or page.images)
+    site_rules.correct(site, evidence, page)
+    page.layers, page.warnings = layers, list(dict.fromkeys([*evidence.warnings, *faults]))
+    is_empty = is_placeholder or not (page.title or page.description or page.images)
+    if is_placeholder and site.placeholder_means != Failure.NO_METADATA:
+        wall = wall or site.placeholder_means
     return ParsedPage(
         page=page,
         failure=wall or (Failure.NO_METADATA if is_empty else None),
         refresh_url=onward.destination(evidence, html, refresh_header, parser, is_wall=bool(wall)),
         oembed_url=links.oembed_url(evidence),
-        is_shell=not wall and _is_shell(evidence, html),
+        is_shell=not wall and (is_placeholder or _is_shell(evidence, html)),
     )
 
 
@@ -64,8 +80,6 @@ def _page(evidence: Evidence) -> Page:
     facts.add_to(page, evidence)
     if page.images:
         page.sources["image"] = page.images[0].source
-    page.layers = raw_layers.layers_of(evidence)
-    page.warnings = list(dict.fromkeys([*evidence.warnings, *raw_layers.faults_of(evidence)]))
     return page
 
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.markup import Query
-from fetcher.extraction.sites import site_of
 from fetcher.failures import Failure
+from fetcher.sites import Site, site_of
 
 CHALLENGE_STATUSES = (401, 403, 405, 429, 503)  # With these, only the body may show a bot wall.
 
@@ -88,9 +88,9 @@ _SEARCHED_BYTES = 64 * 1024
 _LITTLE_TEXT = 600
 
 
-def wall_of(page: Evidence, html: bytes) -> Failure | None:
+def wall_of(page: Evidence, html: bytes, site: Site | None = None) -> Failure | None:
     """The kind of wall or error page that this is, or None for a real page."""
-    if wall := site_of(page.address.host).wall or _wall_by_address(page):
+    if wall := (site or site_of(page.address.host)).wall or _wall_by_address(page):
         return wall
     if _is_article(page):
         return None

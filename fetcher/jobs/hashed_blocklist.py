@@ -6,7 +6,7 @@ from typing import Self
 from msgspec import Struct
 
 from fetcher import links, urls
-from fetcher.match_keys import host_in, match_key_of
+from fetcher.match_keys import host_in, match_key_of, with_equivalents
 
 MARK_LENGTH = 16
 
@@ -26,10 +26,10 @@ class HashedBlocklist(Struct, frozen=True, array_like=True):
         address = urls.resolve(url, url)
         if address is None:
             return False
-        spot = match_key_of(address)
-        hosts = urls.host_and_parents(host_in(spot))
-        prefixes = [spot[:length] for length in self.prefix_lengths]
-        return self.marks.isdisjoint(_marks(hosts, [spot], prefixes))
+        spots = with_equivalents([match_key_of(address)])
+        hosts = [name for spot in spots for name in urls.host_and_parents(host_in(spot))]
+        prefixes = [spot[:length] for spot in spots for length in self.prefix_lengths]
+        return self.marks.isdisjoint(_marks(hosts, spots, prefixes))
 
 
 def _marks(hosts: Iterable[str], spots: Iterable[str], prefixes: Iterable[str]) -> frozenset[str]:

@@ -1,9 +1,11 @@
 """Serialises a fetch's cookies, so that they survive a move to another domain's queue."""
 
+from collections.abc import Iterable
 from http.cookiejar import CookieJar
 
 from requests.cookies import create_cookie
 
+from fetcher import urls
 from fetcher.jobs.messages import MAX_COOKIES, Cookie
 
 MAX_BYTES = 4096
@@ -18,6 +20,15 @@ def unpack(cookies: list[Cookie]) -> CookieJar:
         cookie.domain_specified = packed.for_subdomains
         jar.set_cookie(cookie)
     return jar
+
+
+def add(jar: CookieJar, url: str, pairs: Iterable[str]) -> None:
+    """Add "name=value" cookies for this URL's host alone."""
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        cookie = create_cookie(name, value, domain=urls.host_of(url))
+        cookie.domain_specified = False
+        jar.set_cookie(cookie)
 
 
 def pack(jar: CookieJar) -> list[Cookie]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.conf import settings
 from requests.utils import parse_header_links
 
-from fetcher import client, extraction, sandbox
+from fetcher import client, extraction, sandbox, sites
 from fetcher.extraction import walls
 from fetcher.extraction.oembed.endpoints import announced_endpoint
 from fetcher.extraction.page import ParsedPage
@@ -53,7 +53,8 @@ def read(
     walk: RedirectFollower, body: client.Body, content_type: str, refresh_header: str = ""
 ) -> ParsedPage:
     """Parse the body in a decoder process."""
-    arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER, refresh_header)
+    site = sites.site_at(walk.url)
+    arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER, refresh_header, site)
     seconds = 2 if settings.LINKCARD_PARSER == "lexbor" else 8
     return sandbox.run(extraction.read_page, *arguments, domain=walk.domain, seconds=seconds)
 

@@ -1,12 +1,14 @@
 """Makes requests and follows redirects within one domain, which is what one slot covers."""
 
 import email.utils
+import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from fetcher import client, urls
+from fetcher import client, sites, urls
 from fetcher.extraction import clean_text
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.messages import (
@@ -17,9 +19,11 @@ from fetcher.jobs.messages import (
     FetchState,
     WorkerRequest,
 )
+from fetcher.sites import addresses
 from fetcher.worker import cookies, robots
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+_EARLIEST_UNIX_TIME = 10**9
 
 
 class NeedsNewSlot(Exception):
@@ -55,10 +59,18 @@ class RedirectFollower:
     def open(self, accept: str) -> Iterator[client.Response]:
         """Follow redirects and yield the final response. Raises `FetchError` or `NeedsNewSlot`."""
         while True:
+            site = sites.site_at(self.url)
+            if destination := addresses.unwrapped(site, self.url):
+                self.follow(destination)
+                continue
+            cookies.add(self._jar, self.url, site.cookies)
             if self.order.obey_robots:
                 robots.check(self.url, self.order.user_agent, self._deadline)
             with client.get(
-                self.url, headers=self._headers(accept), deadline=self._deadline, cookies=self._jar
+                addresses.for_request(site, self.url),
+                headers=self._headers(accept),
+                deadline=self._deadline,
+                cookies=self._jar,
             ) as response:
                 if response.status not in REDIRECT_STATUSES or "location" not in response.headers:
                     self.retry_after = _retry_after(response)
@@ -113,9 +125,13 @@ class RedirectFollower:
 def _retry_after(response: client.Response) -> int:
     if response.status not in (429, 503):
         return 0
-    value, seconds = response.headers.get("retry-after", ""), 0
+    headers, seconds = response.headers, 0
     with suppress(ValueError, OverflowError):
-        seconds = int(value) if value.strip().isdecimal() else _seconds_until(value)
+        if value := headers.get("retry-after"):
+            seconds = int(value) if value.strip().isdecimal() else _seconds_until(value)
+        elif response.status == 429:  # Reddit gives seconds here, and GitHub a Unix time.
+            reset = float(headers.get("x-ratelimit-reset", ""))
+            seconds = math.ceil(reset - time.time() if reset > _EARLIEST_UNIX_TIME else reset)
     return min(max(seconds, 0), MAX_RETRY_AFTER)
 
 

@@ -3,7 +3,7 @@
 from django.conf import settings
 from msgspec.structs import replace
 
-from fetcher import client, extraction, headless, sandbox, urls
+from fetcher import client, extraction, headless, sandbox, sites, urls
 from fetcher.extraction.page import ParsedPage
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.messages import (
@@ -54,7 +54,7 @@ def _image(order: WorkerRequest) -> WorkerResponse:
 
 def _page(order: WorkerRequest) -> WorkerResponse:
     journey = order.journey
-    has_provider = extraction.oembed_address(journey.url, None) is not None
+    has_provider = _oembed_address(journey.url, None) is not None
     reserve = min(OEMBED_RESERVE_SECONDS, journey.seconds_left / 2) if has_provider else 0
     walk = RedirectFollower(order, reserve=reserve)
     try:
@@ -85,7 +85,11 @@ def _next_step(
 def _oembed_endpoint(findings: FetchResult, reading: ParsedPage | None) -> str | None:
     if findings.failure in OWN_REFUSALS or not (reading or findings.failure):
         return None
-    return extraction.oembed_address(_oembed_subject(findings), reading)
+    return _oembed_address(_oembed_subject(findings), reading)
+
+
+def _oembed_address(url: str, reading: ParsedPage | None) -> str | None:
+    return extraction.oembed_address(url, reading, sites.site_at(url))
 
 
 def _oembed_subject(findings: FetchResult) -> str:
@@ -94,7 +98,7 @@ def _oembed_subject(findings: FetchResult) -> str:
     if findings.failure is None:
         return final
     hops = earlier if findings.failure in DETOURS else findings.visited
-    return next((hop for hop in reversed(hops) if extraction.oembed_address(hop, None)), final)
+    return next((hop for hop in reversed(hops) if _oembed_address(hop, None)), final)
 
 
 def _oembed(order: WorkerRequest, so_far: FetchResult) -> WorkerResponse:
@@ -116,7 +120,14 @@ def _with_oembed(walk: RedirectFollower, so_far: FetchResult, body: client.Body)
     page, failure = so_far.page, so_far.failure
     before = ParsedPage(page=page, failure=failure, is_shell=so_far.is_shell) if page else None
     subject, visited = _oembed_subject(so_far), so_far.visited
-    arguments = (before, body.data, subject, walk.url, settings.LINKCARD_PARSER)
+    arguments = (
+        before,
+        body.data,
+        subject,
+        walk.url,
+        settings.LINKCARD_PARSER,
+        sites.site_at(subject),
+    )
     after = sandbox.run(extraction.with_oembed, *arguments, domain=walk.domain)
     if after is None or after.failure:
         return replace(so_far, page=after.page if after else None)

@@ -22,9 +22,9 @@ from previews import aliases, card_cache, overrides
 from previews.admin import wording
 from previews.card_data import CardData, Picture
 from previews.inputs import message_links
-from previews.models import Card, Override
+from previews.models import Card
 from previews.render import public_card, snippet
-from previews.upkeep import search
+from previews.upkeep import former_keys, search
 
 ROWS_SHOWN = 8
 
@@ -58,13 +58,12 @@ def find(request: HttpRequest) -> HttpResponse:
         return helpers.render(request, Card, "admin/previews/find.html", "Find a card", **context)
     if link != typed:
         messages.info(request, "That is one of our short links. This is where it leads.")
+    former_keys.find_card(link)
     is_exact = "exact" in request.GET or blocklist.find(match_keys_of(link.url))
     card = search.of_link(link).first() if is_exact else search.best_match(link)
     if card is None:
         return show(request, link, None)
-    if match_keys_of(card.url) != match_keys_of(
-        link.url
-    ):  # A takedown of one would not cover the other.
+    if not targets.of_link(link.url).covers(match_keys_of(card.url)):
         exact = helpers.link(address_of(link), link.url)
         warning = "{} has no card. This is another link, which is spelt almost alike."
         messages.warning(request, format_html(warning, exact))
@@ -81,7 +80,7 @@ def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
         "domain": target.domain,
         "state": wording.TAKEN_DOWN if in_force else wording.state_of(card) if card else unknown,
         "takedowns": in_force,
-        "override": Override.objects.filter(url_key=link.url_key).first(),
+        "override": overrides.of_link(link).first(),
         "rule": DomainRule.objects.filter(domain__in=urls.host_and_parents(target.host)).first(),
         "reports": reports.waiting().filter(fingerprint=target.fingerprint)[:ROWS_SHOWN],
         "trail": AuditEntry.objects.filter(fingerprint=target.fingerprint).order_by("-id")[

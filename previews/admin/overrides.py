@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_list_or_404, get_object_or_404, redirect
 
 from backends.web import long_poll
 from fetcher import urls
@@ -114,7 +114,7 @@ def _edit(request: HttpRequest, initial: dict[str, str]) -> Any:
 
 
 def _remove(request: HttpRequest, link: Link, note: str) -> HttpResponse:
-    for override in Override.objects.filter(url_key=link.url_key):
+    for override in overrides.of_link(link):
         overrides.remove(override)
         target = targets.of_link(link.url)
         audit.record(audit.staff_member(request), Action.END_OVERRIDE, target, note)
@@ -123,7 +123,7 @@ def _remove(request: HttpRequest, link: Link, note: str) -> HttpResponse:
 
 
 def _show_outcome(request: HttpRequest, link: Link) -> HttpResponse:
-    override = get_object_or_404(Override, url_key=link.url_key)
+    override = get_list_or_404(overrides.of_link(link))[0]
     overrides.adopt_image(override)
     if override.image_failure:
         cause = Failure(override.image_failure).label

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from fetcher import extraction, links
+from fetcher import extraction, links, sites
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
 from fetcher.worker.pages import MAX_PAGE_BYTES
@@ -18,7 +18,9 @@ def card_of(path: Path, url: str) -> Raw:
     link = links.parse_link(url)
     with path.open("rb") as file:
         body = file.read(MAX_PAGE_BYTES)
-    parsed = extraction.read_page(body, link.address, parser=settings.LINKCARD_PARSER)
+    parsed = extraction.read_page(
+        body, link.address, parser=settings.LINKCARD_PARSER, site=sites.site_at(link.address)
+    )
     page, failure = parsed.page, parsed.failure
     if failure:
         page = Page(layers=page.layers, warnings=page.warnings)

@@ -13,18 +13,23 @@ from previews import card_cache, overrides
 from previews.card_cache import CachedCard
 from previews.card_data import CardData, CardIcon, CardImage, Picture, Raw, Status
 from previews.models import Card
+from previews.render import spelling
 
 EMPTY_LAYERS: Raw = empty_layers()
 
 
 def present(link: Link, entry: CachedCard | None) -> CardData:
     blocks = blocklist.current()
-    if block := blocks.find(entry.spots if entry else match_keys_of(link.url)):
+    is_respelled = entry is not None and entry.card.url != link.url
+    own_spots = match_keys_of(link.url) if entry is None or is_respelled else []
+    if block := blocks.find(own_spots + entry.spots if entry else own_spots):
         return CardData(url=link.url, status=Status.REMOVED.value, reason=block.category)
     if entry is None:
         return replace(card_cache.data_of_page(link.url, Page(), Status.PENDING), retryable=True)
 
     card = replace(entry.card, sources=entry.card.sources.copy())
+    if is_respelled:
+        spelling.fit(card, link)
     if override := overrides.find(entry.spots):
         override.apply_text(card)
     if picture := _shown(override, entry):
@@ -52,7 +57,7 @@ def public_image(picture: Picture) -> CardImage:
 def raw_of(link: Link) -> Raw:
     """The raw layers, read from the table: they are too large and too seldom wanted to cache."""
     card = Card.find(link.key)
-    if card is None or blocklist.find(card.spots):
+    if card is None or blocklist.find([*match_keys_of(link.url), *card.spots]):
         return raw_of_page(Page(), [], None)
     page = card.page
     page.layers = msgspec.json.decode(card.layers or "{}")

@@ -22,18 +22,22 @@ def within(target: Target) -> Iterator[Card]:
 
 
 def of_link(link: Link) -> QuerySet[Card]:
-    return Card.objects.filter(url_key=link.url_key).order_by("language")
+    return Card.objects.filter(url_key__in=_url_keys([link])).order_by("language")
 
 
 def resembling(link: Link) -> QuerySet[Card]:
     """The link's cards under either scheme, and with or without www and a closing slash."""
-    return Card.objects.filter(url_key__in=[each.url_key for each in _spellings(link)])
+    return Card.objects.filter(url_key__in=_url_keys([link, *_spellings(link)]))
 
 
 def best_match(link: Link) -> Card | None:
-    order = [each.url_key for each in _spellings(link)]
+    order = _url_keys([link, *_spellings(link)])
     found = resembling(link).defer("layers")
     return min(found, key=lambda card: (order.index(card.url_key), card.language), default=None)
+
+
+def _url_keys(spellings: list[Link]) -> list[str]:
+    return [each.url_key for link in spellings for each in (link, link.former) if each]
 
 
 def _spellings(link: Link) -> Iterator[Link]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from fetcher.extraction import markup, raw_bounds, raw_layers
 from fetcher.extraction.addresses import parts_of, player_address, web_address
 from fetcher.extraction.fields.images import pixels
+from fetcher.extraction.fields.site_rules import is_placeholder
 from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.page import (
     MAX_DESCRIPTION,
@@ -21,9 +22,9 @@ from fetcher.extraction.page import (
     Page,
     ParsedPage,
 )
-from fetcher.extraction.sites import site_of
 from fetcher.extraction.text import clean_text, letters, repaired
 from fetcher.extraction.url_titles import last_segment
+from fetcher.sites import Site, site_of
 
 Answer = dict[str, Any]
 
@@ -35,11 +36,17 @@ _SHORT_TITLE = 100
 
 
 def with_oembed(
-    reading: ParsedPage | None, body: bytes, url: str, endpoint: str, parser: str = "lexbor"
+    reading: ParsedPage | None,
+    body: bytes,
+    url: str,
+    endpoint: str,
+    parser: str = "lexbor",
+    site: Site | None = None,
 ) -> ParsedPage | None:
     """Fill the parsed page's gaps from the oEmbed response, or replace a wall or a failed page."""
     answer = _decoded(body)
-    offered = _page_of(answer, url, endpoint, parser)
+    site = site or site_of(parts_of(url).host)
+    offered = _page_of(answer, site, url, endpoint, parser)
     is_usable = reading is not None and reading.failure is None
     if not (offered.title or offered.images or (is_usable and offered.embed)):
         if reading is None:
@@ -48,7 +55,7 @@ def with_oembed(
         page.warn(_USELESS)
         return replace(reading, page=page)
     if reading is not None and is_usable:
-        page = _merged(reading.page, offered, is_shell=reading.is_shell)
+        page = _merged(reading.page, offered, is_shell=reading.is_shell, leads=site.oembed_leads)
     else:
         icon = f"{parts_of(url).origin}/favicon.ico"
         blank = Page(icon=icon, sources={"icon": "favicon.ico"}, layers=raw_layers.empty_layers())
@@ -72,12 +79,11 @@ def _from_xml(body: bytes) -> Answer:
     return {child.tag: child.text or "" for child in root} if root.tag == "oembed" else {}
 
 
-def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
+def _page_of(answer: Answer, site: Site, url: str, endpoint: str, parser: str) -> Page:
     def text(key: str) -> str:
         value = answer.get(key)
         return value if isinstance(value, str) else ""
 
-    site = site_of(parts_of(url).host)
     html, _ = markup.parse(text("html")[:_MAX_HTML].encode(errors="replace"), parser)
     references = [text("url") if text("type") == "photo" else "", text("thumbnail_url")]
     addresses = dict.fromkeys(web_address(reference, endpoint) for reference in references)
@@ -87,9 +93,11 @@ def _page_of(answer: Answer, url: str, endpoint: str, parser: str) -> Page:
         author=repaired(text("author_name"), MAX_NAME),
         site_name=site.name or repaired(text("provider_name"), MAX_NAME),
         images=[ImageCandidate(address, _SOURCE) for address in addresses if address],
-        embed=_embed(answer, html, url, endpoint),
+        embed=_embed(answer, html, site, url, endpoint),
     )
-    if not page.title and (post := _quoted_text(html)):
+    if page.title and is_placeholder(site, page.title):
+        page.title = None
+    if not page.title and (post := _quoted_text(html) or _timeline_name(html)):
         page.title = clean_text(post, _SHORT_TITLE)
         page.description = page.description or (post if post != page.title else None)
     if page.embed:
@@ -105,13 +113,19 @@ def _quoted_text(html: Element) -> str | None:
     return clean_text(parts[0].text(), MAX_DESCRIPTION) if parts else None
 
 
-def _embed(answer: Answer, html: Element, url: str, endpoint: str) -> Embed | None:
+def _timeline_name(html: Element) -> str | None:
+    """A profile comes as a link, such as "Posts by Odile", that a script makes a timeline of."""
+    links = html.find(Query(class_="timeline"))
+    return clean_text(links[0].text(), MAX_TITLE) if links and links[0].tag == "a" else None
+
+
+def _embed(answer: Answer, html: Element, site: Site, url: str, endpoint: str) -> Embed | None:
     frames = html.find(Query("iframe"))
     frame = frames[0].attributes if frames else {}
     if "wp-embedded-content" in (frame.get("class") or ""):
         return None
     reference = frame.get("src")
-    player, number = site_of(parts_of(url).host).player, last_segment(url)
+    player, number = site.player, last_segment(url)
     if not reference and player and re.fullmatch("[0-9]+", number):
         reference = player + number
     if not (address := player_address(reference, endpoint)):
@@ -122,9 +136,9 @@ def _embed(answer: Answer, html: Element, url: str, endpoint: str) -> Embed | No
     return Embed(address, width, height)
 
 
-def _merged(own: Page, offered: Page, *, is_shell: bool) -> Page:
-    """Merge the two. The page's own values win, unless it is a shell with only generic ones."""
-    is_generic = is_shell or letters(own.title or "") == letters(offered.site_name or "")
+def _merged(own: Page, offered: Page, *, is_shell: bool, leads: bool = False) -> Page:
+    """Merge the two. The page's own values win, unless they are generic or the answer `leads`."""
+    is_generic = leads or is_shell or letters(own.title or "") == letters(offered.site_name or "")
     page = replace(own, sources=dict(own.sources))
     if is_shell and offered.title and letters(offered.title) not in letters(own.title or ""):
         page.description = None  # It is about the application, like the shell's title.

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 
 from fetcher.extraction.addresses import parts_of, web_address
 from fetcher.extraction.page import Page, ParsedPage
-from fetcher.extraction.sites import ENDPOINTS_NEEDING_A_TOKEN, site_of
+from fetcher.sites import ENDPOINTS_NEEDING_A_TOKEN, Site, site_of
+from fetcher.sites.addresses import for_oembed, matches, standard_spelling
 from fetcher.urls import host_and_parents
 
 _TYPES = (  # In order of preference.
@@ -19,12 +20,13 @@ _TYPES = (  # In order of preference.
 _WORDPRESS = ("/wp-json/oembed/", "rest_route=", "//public-api.wordpress.com/")
 
 
-def oembed_address(url: str, reading: ParsedPage | None) -> str | None:
+def oembed_address(url: str, reading: ParsedPage | None, site: Site | None = None) -> str | None:
     """The oEmbed URL to request for a link, or None if no response could add to `reading`."""
-    endpoint = _known_endpoint(url) or (reading.oembed_url if reading else None)
-    if endpoint and reading and not reading.failure and not _could_add(endpoint, reading.page):
-        return None
-    return endpoint
+    site = site or site_of(parts_of(url).host)
+    endpoint = _known_endpoint(site, url) or (reading.oembed_url if reading else None)
+    if not endpoint or not reading or reading.failure or site.oembed_leads:
+        return endpoint
+    return endpoint if _could_add(endpoint, reading.page) else None
 
 
 def announced_endpoint(links: Iterable[Mapping[str, str | None]], base: str) -> str | None:
@@ -42,37 +44,28 @@ def _could_add(endpoint: str, page: Page) -> bool:
     return not (page.title and page.images and page.embed)
 
 
-def _known_endpoint(url: str) -> str | None:
+def _known_endpoint(site: Site, url: str) -> str | None:
     address = parts_of(url)
-    endpoint = _endpoint_for(address.host.rstrip("."), address.path + address.query)
+    standard = parts_of(standard_spelling(site, url))  # youtu.be/ID has no path of the endpoint's.
+    host = address.host.rstrip(".")
+    endpoints = (_endpoint_for(site, host, each.path + each.query) for each in (address, standard))
+    endpoint = next(filter(None, endpoints), None)
     if not endpoint or address.has_port or address.path == "/":
         return None
-    query = urlencode({"url": url, "format": "json"})
+    query = urlencode({"url": for_oembed(site, url), "format": "json"})
     return web_address(f"{endpoint}{'&' if '?' in endpoint else '?'}{query}")
 
 
-def _endpoint_for(host: str, path: str) -> str | None:
-    site = site_of(host)
+def _endpoint_for(site: Site, host: str, path: str) -> str | None:
     if site.oembed:
-        return site.oembed if any(_matches(pattern, path) for pattern in site.paths) else None
+        is_known = any(matches(pattern, path) for pattern in site.paths)
+        return site.oembed if is_known else None
     registry = _registry()
     for name in [host, *[f"*.{parent}" for parent in host_and_parents(host)]]:
         for pattern, endpoint in registry.get(name, ()):
-            if _matches(pattern, path):
+            if matches(pattern, path):
                 return endpoint
     return None
-
-
-def _matches(pattern: str, text: str) -> bool:
-    first, *others = pattern.split("*")
-    if not others or not text.startswith(first):
-        return text == pattern
-    position = len(first)
-    for part in others[:-1]:
-        if (position := text.find(part, position)) < 0:
-            return False
-        position += len(part)
-    return text.endswith(others[-1], position)
 
 
 @functools.cache
