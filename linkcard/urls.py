@@ -5,6 +5,7 @@ from linkcard import health
 
 urlpatterns = [
     path("", include("previews.urls")),
+    path("", include("events.urls")),
     path("", include("imaging.urls")),
     path("", include("moderation.urls")),
     path("", include("shortlinks.urls")),

@@ -88,8 +88,13 @@ class FeedReader:
         self.has_started = False
         self._highest = 0
         self._gaps: list[_Gap] = []
+        self._lock = threading.Lock()
 
     def poll(self) -> None:
+        with self._lock:
+            self._poll()
+
+    def _poll(self) -> None:
         if not self.has_started:
             self._start()
         now = time.monotonic()
@@ -136,6 +141,11 @@ def following() -> Iterator[None]:
     background.attempt(follower.poll)
     with background.repeating(follower.poll, seconds=POLL_SECONDS):
         yield
+
+
+def catch_up() -> None:
+    """Apply every change that is committed by now, for a caller that cannot wait for the poll."""
+    follower.poll()
 
 
 def require_mirrors() -> None:

@@ -15,7 +15,7 @@ from imaging.models import Image, Naming, Purpose
 from moderation import audit
 from moderation.models import Change, Report, Takedown
 from moderation.targets import Target, matcher, mentioning
-from previews import card_cache
+from previews import card_cache, signals
 from previews.models import Card, Override
 from previews.upkeep import domain_health, search
 
@@ -58,6 +58,7 @@ def find(target: Target) -> Traces:
 def erase(target: Target, actor: audit.Actor, note: str = "") -> Traces:
     """Erase the target. Images go first, so that a retry after a storage outage finds them."""
     traces = find(target)
+    signals.erasure_started.send(Card, target=target, card_keys=traces.cards)
     for keys in batched(traces.images):
         _delete_images(keys)
     for keys in batched(traces.cards):

@@ -9,8 +9,8 @@ from settings import environment as env
 
 LEVELS = ("debug", "info", "warning", "error")
 PACKAGES = (
-    "backends dashboard fetcher imaging linkcard moderation previews settings shortlinks".split()
-)
+    "backends dashboard events fetcher imaging linkcard moderation previews settings shortlinks"
+).split()
 
 
 def configuration(*, is_full_size: bool) -> dict[str, Any]:

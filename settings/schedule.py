@@ -10,6 +10,7 @@ SECONDS = {
     "sweep_changes": 600,
     "sweep_health": 600,
     "sweep_moderation": 600,
+    "sweep_events": 120,
     "sweep_links": 600,
     "adopt_link_images": 10,
 }

@@ -55,6 +55,8 @@ LINKCARD_CARD_DAYS = env.number("LINKCARD_CARD_DAYS", 7, most=3650)
 LINKCARD_IMAGE_DAYS = env.number("LINKCARD_IMAGE_DAYS", 7, most=3650)
 LINKCARD_IMAGE_RECORD_DAYS = env.number("LINKCARD_IMAGE_RECORD_DAYS", 365, least=0, most=36500)
 LINKCARD_HEALTH_DAYS = env.number("LINKCARD_HEALTH_DAYS", 14, most=3650)
+LINKCARD_REF_DAYS = env.number("LINKCARD_REF_DAYS", 30, most=3650)
+LINKCARD_EVENT_DAYS = env.number("LINKCARD_EVENT_DAYS", 7, least=2, most=3650)
 LINKCARD_REPORT_DAYS = env.number("LINKCARD_REPORT_DAYS", 365, least=0, most=36500)
 LINKCARD_RESTORED_TAKEDOWN_DAYS = env.number(
     "LINKCARD_RESTORED_TAKEDOWN_DAYS", 365, least=0, most=36500
@@ -77,7 +79,7 @@ LINKCARD_LINK_IDLE_DAYS = env.number("LINKCARD_LINK_IDLE_DAYS", 365, least=0, mo
 
 CELERY_IMPORTS = [
     *common.CELERY_IMPORTS,
-    *(f"{app}.tasks" for app in ("moderation", "imaging", "previews", "shortlinks")),
+    *(f"{app}.tasks" for app in ("moderation", "imaging", "previews", "events", "shortlinks")),
 ]
 CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
 
@@ -85,6 +87,7 @@ INSTALLED_APPS = [
     "linkcard",
     "dashboard",
     "shortlinks",
+    "events",
     "previews",
     "imaging",
     "moderation",

@@ -8,11 +8,13 @@ class ShortlinksConfig(AppConfig):
 
     def ready(self) -> None:
         from backends.process import background
+        from events import presenting
         from imaging import saving
         from moderation import change_feed
         from previews import aliases
         from previews.erasing import counting, erased
-        from shortlinks import erasing
+        from shortlinks import erasing, links
+        from shortlinks.api import link_events
         from shortlinks.cards import alias, owner_image
         from shortlinks.clicks import buffer
         from shortlinks.models import search
@@ -26,4 +28,6 @@ class ShortlinksConfig(AppConfig):
         post_migrate.connect(search.INDEX.ensure, sender=self)
         counting.connect(erasing.count)
         erased.connect(erasing.erase)
+        links.changed.connect(link_events.note_change)
+        presenting.register_short_links(link_events.present)
         saving.settled.connect(owner_image.adopt_settled_image)

@@ -38,6 +38,13 @@ def insert(row: models.Model) -> bool:
     return True
 
 
+def upsert(row: models.Model, update_fields: Sequence[str]) -> None:
+    """Insert the row, or if its key exists, overwrite these fields."""
+    connection, model = db.connections["default"], type(row)
+    values = _db_values(connection, model, {name: getattr(row, name) for name in _names(model)})
+    _execute(connection, _insert_sql(model, tuple(update_fields)), values)
+
+
 def update(model: type[models.Model], key: str, version: int, fields: dict[str, Any]) -> bool:
     """Update the row if it exists and has this version. Returns whether it did."""
     connection = db.connections["default"]
@@ -57,7 +64,7 @@ def _execute(connection: Connection, sql: str, values: Sequence[object]) -> Any:
         if connection.in_atomic_block or not was_open:
             raise
     # Reconnect and retry once, which is cheaper than a health check before every use. It is safe
-    # because none of these statements can apply twice.
+    # because none of these statements does more when it is run twice.
     connection.close()
     return _execute_prepared(connection, sql, values)
 
@@ -104,10 +111,12 @@ def _select_sql(model: type[models.Model]) -> str:
 
 
 @functools.cache
-def _insert_sql(model: type[models.Model]) -> str:
+def _insert_sql(model: type[models.Model], or_update: tuple[str, ...] = ()) -> str:
     slots = ", ".join(["%s"] * len(_names(model)))
     table = model._meta.db_table
-    return f'INSERT INTO "{table}" ({_columns(model)}) VALUES ({slots}) ON CONFLICT DO NOTHING'
+    changes = ", ".join(f'"{name}" = excluded."{name}"' for name in or_update)
+    action = f'("key") DO UPDATE SET {changes}' if changes else "DO NOTHING"
+    return f'INSERT INTO "{table}" ({_columns(model)}) VALUES ({slots}) ON CONFLICT {action}'
 
 
 @functools.cache

@@ -21,6 +21,11 @@ def configured_policy() -> IPPolicy:
     return IPPolicy.of(settings.LINKCARD_ALLOW_NETWORKS, settings.LINKCARD_DENY_NETWORKS)
 
 
+def webhook_policy() -> IPPolicy:
+    """Webhooks have an allow list of their own, and neither list opens anything to the other."""
+    return IPPolicy.of(settings.LINKCARD_WEBHOOK_NETWORKS, settings.LINKCARD_DENY_NETWORKS)
+
+
 def look_up(name: str) -> list[Address]:
     try:
         answers = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from fetcher.egress.posting import WEBHOOK_HEADER
 from fetcher.egress.target import RequestTarget
 from fetcher.urls import InvalidURL
 
@@ -33,6 +34,7 @@ class ProxyRequest:
     host: str
     port: int
     head: bytes | None  # What to send to the site. None asks for a tunnel.
+    is_webhook: bool = False
 
 
 def parse_request(head: bytes) -> ProxyRequest:
@@ -45,17 +47,17 @@ def parse_request(head: bytes) -> ProxyRequest:
     method, address = match.groups()
     headers = [_parse_header(line) for line in lines]
     if method == "CONNECT":
-        return _tunnel(address)
+        return _tunnel(address, is_webhook=WEBHOOK_HEADER in dict(headers))
     if method not in ("GET", "HEAD"):
         raise BadRequest("Only CONNECT, GET and HEAD are served.")
     return _plain(method, address, headers)
 
 
-def _tunnel(address: str) -> ProxyRequest:
+def _tunnel(address: str, *, is_webhook: bool) -> ProxyRequest:
     if not _HOST_AND_PORT.fullmatch(address):
         raise BadRequest("CONNECT needs a host and a port.")
     target = _target(f"https://{address}")
-    return ProxyRequest(target.host, target.port, None)
+    return ProxyRequest(target.host, target.port, None, is_webhook)
 
 
 def _plain(method: str, address: str, headers: list[tuple[str, str]]) -> ProxyRequest:

@@ -95,7 +95,8 @@ class Session:
             addresses = await asyncio.wait_for(answer, self._limits.dns_seconds)
         except TimeoutError:
             raise FetchError(Failure.TIMEOUT) from None
-        self._policy.check(addresses, request.port)
+        policy = resolver.webhook_policy() if request.is_webhook else self._policy
+        policy.check(addresses, request.port)
         deadline, failure = Deadline(CONNECT_SECONDS), Failure.CONNECTION
         for address, share in resolver.attempts(addresses):
             try:

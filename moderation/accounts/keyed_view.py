@@ -48,7 +48,7 @@ class KeyedView(APIView):
         return super().perform_content_negotiation(request, force=True)  # Always answer in JSON.
 
     def respond_after(
-        self, watches: Sequence[Watch[Any]], seconds: float, respond: Callable[[], Response]
+        self, watches: Sequence[Watch[Any]], seconds: float, respond: Callable[[], HttpResponseBase]
     ) -> HttpResponseBase:
         """Long poll: wait without holding a thread, then answer with `respond`."""
 
@@ -57,6 +57,6 @@ class KeyedView(APIView):
                 response = respond()
             except Exception as error:
                 response = self.handle_exception(error)
-            return self.finalize_response(self.request, response)
+            return self.finalize_response(self.request, cast(Response, response))
 
         return long_poll.respond_after(self.request, watches, seconds, finish)

@@ -16,6 +16,8 @@ ALLOWED = {
     "previews.card": ("view", "change"),
     "previews.override": EVERYTHING,
     "previews.domainhealth": ("view",),
+    "events.webhook": ("view", "change"),
+    "events.delivery": ("view",),
     "imaging.image": ("view",),
     "moderation.takedown": ("view", "add", "change"),
     "moderation.report": ("view", "change"),

@@ -10,6 +10,7 @@ class Scope(models.TextChoices):
     PREVIEW = "preview", "Ask for cards"
     MODERATE = "moderate", "Take links down and restore them"
     LINKS = "links", "Manage the account's short links"
+    WEBHOOKS = "webhooks", "Manage the account's webhooks"
 
 
 class Account(Mirrored):

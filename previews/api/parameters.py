@@ -12,13 +12,15 @@ from previews.render import snippet
 DEFAULT_WAIT = 3.0
 MAX_WAIT = 15
 MAX_BATCH = 20
+MAX_REF = 200
 EXTRAS = ("raw", "html")
 
 
 class WaitField(serializers.FloatField):
-    def __init__(self, default: float) -> None:
-        meaning = "Seconds to wait for a new card."
-        super().__init__(min_value=0, max_value=MAX_WAIT, default=default, help_text=meaning)
+    def __init__(
+        self, default: float, most: int = MAX_WAIT, meaning: str = "Seconds to wait for a new card."
+    ) -> None:
+        super().__init__(min_value=0, max_value=most, default=default, help_text=meaning)
 
     def to_internal_value(self, data: Any) -> float:
         if math.isnan(seconds := super().to_internal_value(data)):
@@ -74,6 +76,13 @@ class BatchQuery(CardOptions):
         get_args(linkify.Markup), default="plain", help_text="In Markdown, code holds no links."
     )
     fetch = serializers.BooleanField(default=True, help_text="If false, nothing is fetched.")
+    ref = serializers.CharField(
+        required=False,
+        allow_null=True,
+        trim_whitespace=False,
+        max_length=MAX_REF,
+        help_text="Your name for the message. Events of its cards then reach your account.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("urls" in attrs) == ("text" in attrs):

@@ -14,7 +14,7 @@ from moderation import audit, targets
 from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.accounts.openapi import errors
 from moderation.models import Action, Scope
-from previews import cards
+from previews import cards, signals
 from previews.api import includes, responses
 from previews.api.parameters import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery
 from previews.card_data import Status
@@ -126,6 +126,8 @@ class BatchView(CardView):
         else:
             inputs, skipped = query["urls"][:MAX_BATCH], len(query["urls"][MAX_BATCH:])
         outcomes = [(given, self._outcome(given, query)) for given in inputs]
+        if ref := query.get("ref"):
+            self._name_message(ref, [outcome for _, outcome in outcomes], query["lang"])
 
         def respond() -> Response:
             results = [_result(given, outcome, query) for given, outcome in outcomes]
@@ -137,6 +139,11 @@ class BatchView(CardView):
             outcome.answer.watch for _, outcome in outcomes if isinstance(outcome, _Requested)
         ]
         return self.respond_after(watches, query["wait"], respond)
+
+    def _name_message(self, ref: str, outcomes: list[_Requested | Problem], language: str) -> None:
+        requested = (outcome for outcome in outcomes if isinstance(outcome, _Requested))
+        by_link = {links.link_to(address, language): answer for answer, address in requested}
+        signals.message_named.send(type(self), account=self.caller.account, ref=ref, cards=by_link)
 
     def _outcome(self, given: object, query: dict[str, Any]) -> _Requested | Problem:
         try:

@@ -5,7 +5,7 @@ from typing import Any
 from backends import current
 from backends.db.leases import NO_LEASE
 from moderation.models import Change
-from previews import card_cache
+from previews import card_cache, signals
 from previews.models import Card
 from previews.upkeep import domain_health
 
@@ -18,12 +18,15 @@ def topic_of(key: str) -> str:
 
 def publish(card: Card, fields: Fields) -> bool:
     """Save and cache the card. Returns False, unsaved, if its row changed since it was read."""
+    if card.fetched_at:
+        signals.publishing.send(Card, card=card)
     if not card.write(**fields):
         return False
     entry = card_cache.entry_of(card)
     card_cache.remember(card.key, entry)
     if card.status != card_cache.PENDING or not card.lease:
         current.wakeups().publish(topic_of(card.key), card_cache.encode(entry))
+        signals.published.send(Card, card=card)
     return True
 
 

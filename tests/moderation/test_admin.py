@@ -22,7 +22,7 @@ def trail():
 def test_support_moderates_but_manages_neither_keys_nor_users(staff):
     allowed = "previews/card previews/override previews/domainhealth moderation/report"
     allowed += " moderation/takedown moderation/domainrule moderation/auditentry imaging/image"
-    allowed += " shortlinks/shortlink"
+    allowed += " shortlinks/shortlink events/webhook events/delivery"
     assert {staff.get(f"/admin/{each}/").status_code for each in allowed.split()} == {200}
     for table in ("moderation/account", "moderation/apikey", "auth/user", "auth/group"):
         assert staff.get(f"/admin/{table}/").status_code == 403

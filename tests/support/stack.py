@@ -15,6 +15,7 @@ from tests.support import shipped
 from tests.support.processes import ROOT, Postgres, Process, Redis, free_port, is_listening
 from tests.support.sites import NETWORK, ca_bundle
 
+WEBHOOK_NETWORK = "127.9.0.0/16"  # For webhook receivers. Sites are outside it.
 INHERITED = ("PATH", "HOME", "LANG", "TMPDIR")
 SECRETS = ("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 MANAGE = (shipped.python(), ROOT / "manage.py")
@@ -37,6 +38,7 @@ class Stack:
             "LINKCARD_DATA_DIR": str(self.folder),
             "LINKCARD_PUBLIC_URL": self.base,
             "LINKCARD_ALLOW_NETWORKS": NETWORK,
+            "LINKCARD_WEBHOOK_NETWORKS": WEBHOOK_NETWORK,
             "LINKCARD_CA_BUNDLE": str(ca_bundle()),
             "AWS_EC2_METADATA_DISABLED": "true",
             **(env or {}),
@@ -56,7 +58,7 @@ class Stack:
     def start(self):
         if self.size == "full":
             self._start_stores()
-        scopes = ("--scopes", "preview,moderate,links", "--fetches-per-minute", "0")
+        scopes = ("--scopes", "preview,moderate,links,webhooks", "--fetches-per-minute", "0")
         self.key = self.create_key("tests", *scopes)
         started = [self.add_web(f"web{number}", port) for number, port in enumerate(self.ports)]
         if self.size == "full":

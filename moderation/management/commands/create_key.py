@@ -21,7 +21,7 @@ class Command(ServiceCommand):
             "--scopes",
             type=_scopes,
             default=keys.DEFAULT_SCOPES,
-            help="some of preview,moderate,links (default: preview,links)",
+            help="some of preview,moderate,links,webhooks (default: preview,links)",
         )
         parser.add_argument(
             "--fetches-per-minute",
