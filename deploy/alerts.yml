@@ -36,6 +36,33 @@ groups:
         for: 2m
         labels: {severity: page}
         annotations: {summary: "Not at work: {{ $labels.part }}. Run linkcard doctor."}
+      - alert: LinkcardDiskFull
+        expr: max by (part) (linkcard_disk_full) == 1
+        labels: {severity: page}
+        annotations: {summary: "The disk of the {{ $labels.part }} is full. Reads go on until it has room."}
+
+  - name: linkcard-web-bounds
+    rules:
+      - alert: LinkcardWebNearBound # One owner stops at three quarters.
+        expr: max by (resource) (avg_over_time(linkcard_web_used[10m]) / linkcard_web_bound) > 0.7
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.resource }} stays near its bound. Add web workers, or look for one busy account."}
+      - alert: LinkcardWebRefuses
+        expr: sum by (resource) (rate(linkcard_web_refusals_total[5m])) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "Requests are refused at the bound of {{ $labels.resource }}."}
+      - alert: LinkcardQueriesTimeOut
+        expr: sum(rate(linkcard_web_dropped_total{reason="slow_query"}[10m])) > 0.1
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: Queries keep being stopped. Run linkcard doctor to check the search index.}
+      - alert: LinkcardClientsStall
+        expr: sum(rate(linkcard_web_dropped_total{reason="idle_client"}[10m])) > 1
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: Many uploads stall. Limit connections by address at the proxy.}
 
   - name: linkcard-quality
     rules:
