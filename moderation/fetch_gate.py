@@ -47,7 +47,7 @@ def send(row: LeasedRow, errand: FetchRequest) -> FetchResult | None:
     order = WorkerRequest(
         journey=errand.journey,
         user_agent=policy.user_agent,
-        language=errand.language,
+        language=errand.language or settings.LINKCARD_ACCEPT_LANGUAGE,
         validators=errand.validators,
         so_far=errand.so_far,
         obey_robots=policy.obey_robots,

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 
 from fetcher import urls
+from fetcher.jobs import identity
 from moderation.change_feed import Mirror
 from moderation.models import DomainRule
 
@@ -33,7 +34,7 @@ _mirror = Mirror(DomainRule.topic, _Rules)
 
 def policy_for(host: str) -> FetchPolicy:
     policy = FetchPolicy(
-        settings.LINKCARD_USER_AGENT, settings.LINKCARD_OBEY_ROBOTS, settings.LINKCARD_HEADLESS
+        identity.user_agent(), settings.LINKCARD_OBEY_ROBOTS, settings.LINKCARD_HEADLESS
     )
     by_host = _mirror.get().by_host
     for name in reversed(urls.host_and_parents(host)):  # The most specific rule wins.

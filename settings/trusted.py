@@ -3,7 +3,7 @@
 import importlib.util
 from urllib.parse import urlsplit
 
-from settings import common, data_folder, schedule, short_hosts, stores
+from settings import bot, common, data_folder, schedule, short_hosts, stores
 from settings import environment as env
 from settings.api import *  # noqa: F403
 from settings.common import *  # noqa: F403
@@ -41,11 +41,13 @@ LINKCARD_PUBLIC_URL_IS_SET = bool(_public_url)
 LINKCARD_PUBLIC_URL = _public_url or data_folder.last_address(LINKCARD_DATA_DIR)
 
 LINKCARD_AUTO_MIGRATE = env.flag("LINKCARD_AUTO_MIGRATE", True)
-LINKCARD_USER_AGENT = env.text(
-    "LINKCARD_USER_AGENT", f"Mozilla/5.0 (compatible; LinkcardBot/{common.VERSION}; link previews)"
+LINKCARD_USER_AGENT = bot.header(
+    "LINKCARD_USER_AGENT",
+    f"Mozilla/5.0 (compatible; LinkcardBot/{common.VERSION}; link previews; +{{bot_page}})",
 )
-if not (LINKCARD_USER_AGENT.isascii() and LINKCARD_USER_AGENT.isprintable()):
-    env.refuse("LINKCARD_USER_AGENT", "must be plain ASCII on one line")
+LINKCARD_ACCEPT_LANGUAGE = bot.header("LINKCARD_ACCEPT_LANGUAGE", "en,*;q=0.5")
+LINKCARD_BOT_CONTACT = bot.contact("LINKCARD_BOT_CONTACT")
+LINKCARD_BOT_KEY = bot.signing_key("LINKCARD_BOT_KEY", _public_url)
 LINKCARD_OBEY_ROBOTS = env.flag("LINKCARD_OBEY_ROBOTS")
 LINKCARD_HEADLESS_PER_MINUTE = env.number("LINKCARD_HEADLESS_PER_MINUTE", 30)
 LINKCARD_QUEUE_SIZE = env.number("LINKCARD_QUEUE_SIZE", 1000)

@@ -14,6 +14,7 @@ from kombu.exceptions import OperationalError
 from backends import current, redis_clients
 from backends.outages import Unavailable
 from backends.queues import Job, Priority
+from fetcher.jobs import identity
 from fetcher.jobs.messages import FetchId, WorkerRequest, WorkerResponse
 
 logger = logging.getLogger("fetcher.dispatch")  # Its released name.
@@ -104,7 +105,7 @@ def _send(parcel: QueuedFetch) -> None:
     start_by = time.time() + settings.LINKCARD_SLOT_SECONDS * START_SHARE
     current_app.send_task(
         fetch,
-        (_encode(order), start_by, parcel.ticket.request_id),
+        (_encode(identity.signed(order)), start_by, parcel.ticket.request_id),
         chain=[current_app.signature(save, (ticket,), options=OPTIONS)],
         queue=current.celery_queue(parcel.celery_queue),
         **OPTIONS,

@@ -73,9 +73,10 @@ class WorkerRequest(Struct, kw_only=True, omit_defaults=True):
     validators: Validators | None = None
     so_far: FetchResult | None = None  # The page that an oEmbed or render step improves.
     obey_robots: bool = False
-    report_every_hop: bool = False  # Set if takedowns or rules cover parts of this domain.
+    report_every_hop: bool = False  # For signing, and for takedowns or rules within the domain.
     may_render: bool = False
     exclusions: HashedBlocklist | None = None  # For rendering, which cannot report each request.
+    signatures: dict[str, dict[str, str]] = {}  # By URL, the headers that sign its request.
 
 
 class WorkerResponse(Struct, kw_only=True, omit_defaults=True):

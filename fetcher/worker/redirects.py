@@ -65,7 +65,7 @@ class RedirectFollower:
                 continue
             cookies.add(self._jar, self.url, site.cookies)
             if self.order.obey_robots:
-                robots.check(self.url, self.order.user_agent, self._deadline)
+                robots.check(self.url, self.order.user_agent, self._deadline, self._identity)
             with client.get(
                 addresses.for_request(site, self.url),
                 headers=self._headers(accept),
@@ -109,13 +109,15 @@ class RedirectFollower:
         detail = f"The site answered with status {status}."
         return self.findings(failure=failure, http_status=status, detail=detail)
 
+    def _identity(self, url: str) -> dict[str, str]:
+        """The headers that say who asks for `url`."""
+        order = self.order
+        headers = {"User-Agent": order.user_agent, "Accept-Language": order.language}
+        return headers | order.signatures.get(url, {})
+
     def _headers(self, accept: str) -> dict[str, str]:
         order = self.order
-        headers = {
-            "User-Agent": order.user_agent,
-            "Accept": accept,
-            "Accept-Language": order.language,
-        }
+        headers = self._identity(self.url) | {"Accept": accept}
         if order.validators and order.validators.url == self.url:
             headers["If-None-Match"] = order.validators.etag
             headers["If-Modified-Since"] = order.validators.last_modified

@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 
 from crawlerdetect.providers import crawlers, exclusions
-from django.conf import settings
+
+from fetcher.jobs import identity
 
 MAX_LENGTH = 400
 STEM = 3
@@ -48,7 +49,7 @@ def classify(header: bytes) -> Agent:
 def _classify(header: bytes) -> Agent:
     text = header.decode("latin-1").strip().lower()
     # Our own fetcher, whatever it is called, may follow another shortener's redirect here.
-    if _PREVIEWERS.search(text) or text == settings.LINKCARD_USER_AGENT.lower():
+    if _PREVIEWERS.search(text) or text == identity.user_agent().lower():
         return PREVIEWER
     if _APP_PREVIEWERS.search(text) and not _BUILT_IN_BROWSER.search(text):
         return PREVIEWER

@@ -55,9 +55,9 @@ def test_fetch_false_fetches_nothing(api, site):
 
 
 def test_each_primary_language_has_one_card(api, site):
-    site.routes["/"] = lambda request: page(request.headers.get("Accept-Language", "none"))
+    site.routes["/"] = lambda request: page(request.headers["Accept-Language"])
     titles = [card_of(api, site.url(), lang=tag)["title"] for tag in ("de-AT", "DE", "", "fr")]
-    assert (titles, len(site.requests)) == (["de", "de", "none", "fr"], 3)
+    assert (titles, len(site.requests)) == (["de", "de", "en,*;q=0.5", "fr"], 3)
 
 
 def test_a_hit_does_not_touch_the_database(api, site, django_assert_num_queries):
