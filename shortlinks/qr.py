@@ -69,7 +69,8 @@ def _code(link: ShortLink) -> segno.QRCode:
 
 
 def _colors(color: str, background: str) -> tuple[str, str | None]:
-    dark = _color("color", color)
+    dark = _color("color", color or BLACK)
+    background = background or WHITE
     light = None if background.strip().lower() == TRANSPARENT else _color("background", background)
     if dark == light:
         raise InvalidLink("color", "The color and the background are the same.")

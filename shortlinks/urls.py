@@ -11,5 +11,6 @@ urlpatterns = [
     path("api/v1/links/<path:code>/qr.png", api.QRImageView.as_view(), name="link-qr-png"),
     path("api/v1/links/<path:code>/qr.svg", api.QRView.as_view(), name="link-qr"),
     path("api/v1/links/<path:code>", api.LinkView.as_view(), name="link"),
-    re_path(r"^[sS]/(?P<path>[\s\S]*)\Z", visit, name="visit"),
+    re_path(r"^s/(?P<path>[\s\S]*)\Z", visit, name="visit"),
+    re_path(r"^S/(?P<path>[\s\S]*)\Z", visit),
 ]

@@ -200,8 +200,12 @@ class QRQuery(LinkQuery):
         max_value=qr.MAX_SIZE,
         help_text=f"In pixels. Without it a PNG has {qr.DEFAULT_PNG_SIZE}, and an SVG scales.",
     )
-    color = serializers.CharField(default=qr.BLACK, help_text="Hex digits, or a CSS name.")
-    background = serializers.CharField(default=qr.WHITE, help_text="The same, or `transparent`.")
+    color = serializers.CharField(
+        default=qr.BLACK, allow_blank=True, help_text="Hex digits, or a CSS name."
+    )
+    background = serializers.CharField(
+        default=qr.WHITE, allow_blank=True, help_text="The same, or `transparent`."
+    )
 
 
 def _card(link: ShortLink) -> dict[str, str | None] | None:
