@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
@@ -35,6 +36,21 @@ class Account(Mirrored):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def called(cls, name: str) -> "Account | None":
+        """The account with this name, in any case. An exact match comes first."""
+        found = cls.objects.filter(name__icontains=name).order_by("pk")
+        alike = [account for account in found if account.name.casefold() == name.casefold()]
+        return min(alike, key=lambda account: account.name != name, default=None)
+
+    def clean(self) -> None:
+        """Refuse a new name that differs from another only by case. No constraint does that,
+        because a database may hold such a pair already.
+        """
+        other = Account.called(self.name) if self.name else None
+        if other and other.name != self.name and other.pk != self.pk:
+            raise ValidationError({"name": f"There is an account called {other.name} already."})
 
 
 class ApiKey(Mirrored):

@@ -1,6 +1,14 @@
 """Parses cell values in the forms that spreadsheets write. Parsers raise `ValueError`."""
 
 import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+from shortlinks.errors import InvalidLink
+
+T = TypeVar("T")
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r＝＋－＠]")
 _AS_TEXT = re.compile(r'="((?:[^"]|"")*)"')
@@ -35,6 +43,15 @@ def is_nothing(text: str) -> bool:
     return text.lower() in _NOTHING
 
 
+def read(given: dict[str, str], column: str, parse: Callable[[str], T]) -> T:
+    """Parse a row's cell. Raises `InvalidLink`, which names the column and quotes the cell."""
+    try:
+        return parse(given[column])
+    except (ValueError, InvalidLink) as error:
+        cause = f": {error}" if isinstance(error, InvalidLink) else f" {error}."
+        raise InvalidLink(column, f"{column} {given[column][:60]!r}{cause}") from None
+
+
 def count(text: str) -> int:
     if is_nothing(text):
         return 0
@@ -44,6 +61,18 @@ def count(text: str) -> int:
     if match is None or (number := int(re.sub(r"\D", "", match[1]))) > MAX_COUNT:
         raise ValueError("is not a whole number of clicks")
     return number
+
+
+def is_figure(text: str) -> bool:
+    """Whether the cell holds a count, or the formula for one."""
+    return bool(_COUNT.fullmatch(text[:30])) or text.startswith("=")
+
+
+def json(text: str) -> Any:
+    try:
+        return None if is_nothing(text) else msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        raise ValueError("is not JSON") from None
 
 
 def flag(text: str) -> bool:

@@ -20,9 +20,30 @@ HEADINGS = {
     "card_description": (),
     "card_image_url": (),
     "account": (),
+    "enabled": (),
+    "starts_at": ("validSince",),
+    "max_visits": (),
+    "visits_used": (),
+    "fallback_url": ("expiredUrl", "Expiration URL"),
+    "password_hash": (),
+    "rules": (),
+    "split": (),
+    "merge_query": (),
+    "last_clicked_at": (),
+    "daily_clicks": (),
+    "deleted_at": (),
 }
 OURS = list(HEADINGS)
-ONLY_THEIRS = {"custom_links": ("Custom Link", "Custom Links"), "status": ()}
+ONLY_THEIRS = {
+    "custom_links": ("Custom Link", "Custom Links"),
+    "status": (),
+    "password": (),
+    "ios": ("iosLongUrl", "iOS URL"),
+    "android": ("androidLongUrl", "Android URL"),
+    "desktop": ("desktopLongUrl",),
+    "geo": (),
+    "test_variants": (),
+}
 
 
 def letters(heading: str) -> str:

@@ -3,26 +3,28 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from django.conf import settings
+from django.utils import timezone
 
 from shortlinks import hosts
 from shortlinks.codes import syntax
 from shortlinks.errors import InvalidLink
 from shortlinks.hosts import Name
-from shortlinks.transfer import cells, columns, dates
+from shortlinks.transfer import cells, columns, daily_clicks, dates, link_cells
 from shortlinks.transfer.sheets import Row, Sheet, Unreadable
 from shortlinks.validation import LinkInput
 
-T = TypeVar("T")
-
 NO_HOST = "(unknown)"
-DATES = ("created_at", "expires_at")
-CARD = ("title", "description", "image_url")
-ENDED = ("deleted", "disabled", "blocked", "deactivated", "inactive", "expired")
+DATES = ("created_at", "starts_at", "expires_at")
 
+_TOTAL = re.compile(
+    r"\W*(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*"
+    r"|итого|合計|合计)\b[^/.]*",
+    re.IGNORECASE,
+)
 _SHORT_URL = re.compile(r"(?:(?:https?:)?//([^/]+)|([^/]+\.[^/]+)(?=/))?([^?#]*)", re.IGNORECASE)
 # What a spreadsheet makes of codes such as 007, 1e5, 3-4, dec25, true and -sale.
 _CONVERTED = re.compile(
@@ -36,7 +38,8 @@ class ImportRow(NamedTuple):
     former_host: str
     account: str
     wishes: LinkInput
-    history: dict[str, Any]  # created_at, clicks and bot_clicks, where the file has them.
+    history: dict[str, Any]  # Its counts, and when it was created, last clicked and deleted.
+    notices: tuple[str, ...] = ()  # What of the history was left out, and why.
 
 
 class Layout:
@@ -50,8 +53,11 @@ class Layout:
 
     def entries(self, row: Row) -> Iterator[ImportRow | InvalidLink]:
         """The row's links. A Bitly row can have several; only the first gets its clicks."""
+        if _is_totals_row(row.cells):
+            return
+        history, notices = self._history(row.cells)
         try:
-            wishes, history = self._link_input(row), self._history(row.cells)
+            wishes = self._link_input(row, is_deleted="deleted_at" in history)
         except InvalidLink as refusal:
             yield refusal
             return
@@ -63,10 +69,10 @@ class Layout:
                 yield refusal
                 continue
             account = row.cells.get("account", "") if self.is_ours else ""
-            yield ImportRow(row.line, name, host or NO_HOST, account, wishes, history)
-            history = history | {"clicks": 0}
+            yield ImportRow(row.line, name, host or NO_HOST, account, wishes, history, notices)
+            history, notices = history | {"clicks": 0}, ()
 
-    def _link_input(self, row: Row) -> LinkInput:
+    def _link_input(self, row: Row, *, is_deleted: bool) -> LinkInput:
         given = row.cells
         if row.fault:
             raise InvalidLink("", row.fault)
@@ -74,30 +80,28 @@ class Layout:
             raise InvalidLink(
                 "", "It holds bytes that are not in the file's encoding. See --encoding."
             )
-        if given.get("status", "").lower() in ENDED:
-            raise InvalidLink(
-                "status", f"The link is {given['status'].lower()} where it comes from."
-            )
-        wishes: Any = {name: given[name] for name in ("url", "title") if name in given}
-        if "tags" in given:
-            is_piped = self.is_ours or self.is_shlinks or "|" in given["tags"]
-            wishes["tags"] = given["tags"].split("|" if is_piped else ",")
-        if "expires_at" in given:
-            has_end = not cells.is_nothing(given["expires_at"])
-            wishes["expires_at"] = _read(given, "expires_at", self._moment) if has_end else None
-        wishes |= {
-            n: _read(given, n, cells.flag) for n in ("pinned", "forward_query") if given.get(n)
-        }
-        if card := {name: given[f"card_{name}"] for name in CARD if f"card_{name}" in given}:
-            wishes["card"] = card
-        return wishes  # type: ignore[no-any-return]
+        if is_deleted:
+            return {"url": ""}
+        has_piped_tags = self.is_ours or self.is_shlinks
+        return link_cells.link_input(given, self._moment, has_piped_tags=has_piped_tags)
 
-    def _history(self, given: dict[str, str]) -> dict[str, Any]:
-        counts = (name for name in ("clicks", "bot_clicks") if name in given)
-        history: dict[str, Any] = {name: _read(given, name, cells.count) for name in counts}
-        if not cells.is_nothing(given.get("created_at", "")):
-            history["created_at"] = _read(given, "created_at", self._moment)
-        return history
+    def _history(self, given: dict[str, str]) -> tuple[dict[str, Any], tuple[str, ...]]:
+        """A link works without its history, so a cell that is wrong here is only left out."""
+        parsers: dict[str, Callable[[str], object]] = {
+            **dict.fromkeys(("clicks", "bot_clicks", "visits_used"), cells.count),
+            **dict.fromkeys(("created_at", "last_clicked_at", "deleted_at"), self._moment),
+            "daily_clicks": daily_clicks.parse,
+        }
+        history, notices = {}, []
+        for name, parse in parsers.items():
+            if name in given and (parse is cells.count or not cells.is_nothing(given[name])):
+                try:
+                    history[name] = cells.read(given, name, parse)
+                except InvalidLink as fault:
+                    notices.append(f"{fault} It was left out, and the link kept.")
+        if given.get("status", "").lower() == "deleted":
+            history.setdefault("deleted_at", timezone.now())
+        return history, tuple(notices)
 
     def _hosts_and_codes(self, given: dict[str, str]) -> list[tuple[str, str]]:
         host, path = _split(given.get("short_url", ""))
@@ -121,15 +125,19 @@ def _split(short_url: str) -> tuple[str, str]:
 def _code(text: str, domain: str) -> str:
     if not text:
         raise InvalidLink("code", "The code is missing.")
-    return _read({"code": text}, "code", partial(syntax.custom_code, domain=domain))
+    return cells.read({"code": text}, "code", partial(syntax.custom_code, domain=domain))
 
 
-def _read(given: dict[str, str], column: str, read: Callable[[str], T]) -> T:
-    try:
-        return read(given[column])
-    except (ValueError, InvalidLink) as error:
-        cause = f": {error}" if isinstance(error, InvalidLink) else f" {error}."
-        raise InvalidLink(column, f"{column} {given[column][:60]!r}{cause}") from None
+def _is_totals_row(given: dict[str, str]) -> bool:
+    """Whether the row holds figures and no link, as a spreadsheet's sums under the table do."""
+    if "/" in given.get("url", "") or not any(map(cells.is_figure, given.values())):
+        return False
+    words = [
+        text for text in given.values() if not (cells.is_nothing(text) or cells.is_figure(text))
+    ]
+    if words:
+        return all(map(_TOTAL.fullmatch, words))
+    return not (given.get("code") or given.get("short_url"))
 
 
 def _order_of_dates(sheet: Sheet) -> dates.Order | None:

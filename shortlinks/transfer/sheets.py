@@ -17,6 +17,8 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+csv.field_size_limit(2**30)  # One cell of our own export holds all of a link's daily counts.
+
 
 class Unreadable(Exception):
     """Nothing of the file can be imported. The message names the cause."""
@@ -69,7 +71,7 @@ class Sheet:
         if text.count('"') % 2 == 0:  # Only something such as a space after a closing quote.
             with suppress(csv.Error):
                 return self._row(index + 1, next(self._reader([text], self._separator)))
-        return Row(index + 1, {}, "A quotation mark is not closed, or a cell is far too long.")
+        return Row(index + 1, {}, "A quotation mark is not closed.")
 
     def _row(self, line: int, record: list[str]) -> Row:
         if "".join(record[len(self.headings) :]).strip():

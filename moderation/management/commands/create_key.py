@@ -33,7 +33,7 @@ class Command(ServiceCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         name = options["account"]
         with transaction.atomic():
-            account = Account.objects.filter(name=name).first() or Account(name=name)
+            account = Account.called(name) or Account(name=name)
             if options["fetches_per_minute"] is not None:
                 account.fetches_per_minute = options["fetches_per_minute"]
             try:

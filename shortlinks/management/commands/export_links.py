@@ -20,9 +20,9 @@ class Command(ServiceCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         links = ShortLink.objects.all()
         if name := options["account"]:
-            if not Account.objects.filter(name=name).exists():
+            if (account := Account.called(name)) is None:
                 raise CommandError(f"There is no account called {name!r}.")
-            links = links.filter(account__name=name)
+            links = links.ever_of(account)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # An export is UTF-8 in every locale.
         exporting.write(links, cast("TextIO", self.stdout))

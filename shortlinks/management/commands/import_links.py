@@ -37,16 +37,23 @@ class Command(ServiceCommand):
         except Unreadable as error:
             raise CommandError(f"Nothing was imported. {error}") from None
         run = importing.Import(
-            layout, self._complain, account=options["account"], dry_run=options["dry_run"]
+            layout,
+            self._complain,
+            account=options["account"],
+            dry_run=options["dry_run"],
+            notify=self._complain,
         )
         tuning.ease_garbage_collection()
-        pause = 0.1 if sys.stderr.isatty() else 5
-        with tqdm(total=len(sheet), unit=" lines", delay=1, mininterval=pause) as progress:
+        with tqdm(
+            total=len(sheet), unit=" lines", delay=1, disable=not sys.stderr.isatty()
+        ) as progress:
             for rows in batched(sheet, importing.BATCH):
                 run.add(rows)
                 progress.update(rows[-1].line - progress.n)
         outcomes = ("created", "updated", "unchanged", "refused")
         counts = ", ".join(f"{run.outcomes[name]:,} {name}" for name in outcomes)
+        if run.outcomes["retired"]:
+            counts += f". Codes of deleted links: {run.outcomes['retired']:,} kept from reuse"
         self.stdout.write(
             f"{'Dry run, nothing saved' if options['dry_run'] else 'Links'}: {counts}."
         )
