@@ -4,17 +4,21 @@ import hashlib
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
+from backends.errors import InvalidInput
 from moderation import audit
 from moderation.change_feed import Mirror
 from moderation.models import Account, Action, ApiKey, Scope, Via
 
 PREFIX = "lc_"
 SHOWN_CHARACTERS = 11
+SHOWN_AGAIN_FOR = timedelta(minutes=5)
 DEFAULT_SCOPES = (Scope.PREVIEW, Scope.LINKS)
 
 
@@ -32,9 +36,9 @@ class Caller:
         return audit.Actor(f"{self.account} ({self.key_start}…)", Via.API)
 
 
-def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES) -> str:
+def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES, key: str = "") -> str:
     """Create a key and return its text, which cannot be retrieved later."""
-    key = PREFIX + secrets.token_hex(24)
+    key = key or PREFIX + secrets.token_hex(24)
     ApiKey.objects.create(
         account=account,
         digest=digest(key),
@@ -45,10 +49,22 @@ def create(account: Account, scopes: Iterable[str] = DEFAULT_SCOPES) -> str:
 
 
 @transaction.atomic
-def issue(account: Account, scopes: Iterable[str], actor: audit.Actor) -> str:
-    """Create a key, and record that in the audit trail."""
-    scopes = sorted(set(scopes))
-    key = create(account, scopes)
+def issue(account: Account, scopes: Iterable[str], actor: audit.Actor, once: str = "") -> str:
+    """Create a key, and record that in the audit trail.
+
+    `once` is a random token from a form. The key is derived from it, so a double click or a reload
+    gives the same key again. Raises `InvalidInput` if that key is revoked, or no longer new.
+    """
+    scopes, key = sorted(set(scopes)), ""
+    if once:
+        request = f"{once} {actor.name} {account.pk} {scopes}"
+        key = PREFIX + salted_hmac("API key", request, algorithm="sha256").hexdigest()[:48]
+        Account.objects.select_for_update(no_key=True).get(pk=account.pk)  # Repeats take turns.
+        if earlier := ApiKey.objects.filter(digest=digest(key)).first():
+            if earlier.revoked_at or earlier.created_at < timezone.now() - SHOWN_AGAIN_FOR:
+                raise InvalidInput(f"This form has made the key {earlier}, and no other.")
+            return key
+    key = create(account, scopes, key)
     terms = f"Scopes: {', '.join(scopes)}. Fetches a minute: {account.fetches_per_minute}."
     audit.record(actor, Action.CREATE_KEY, f"{key[:SHOWN_CHARACTERS]}… of {account}", terms)
     return key

@@ -1,10 +1,13 @@
+import secrets
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
+from backends.errors import InvalidInput
 from moderation import audit
 from moderation.accounts import keys
 from moderation.admin import helpers
@@ -13,18 +16,49 @@ from moderation.admin.fields import SpanField
 from moderation.models import Account, ApiKey, Scope
 
 
-class AccountForm(forms.ModelForm):  # type: ignore[type-arg]
+class OwnEditsForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Sends back the values that it was opened with, so that it undoes nobody else's edit."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            was_sent = not self.is_bound or self.add_initial_prefix(name) in self.data
+            field.show_hidden_initial = was_sent and self.instance.pk is not None
+
+    def clean(self) -> None:
+        super().clean()
+        for name, field in self.fields.items():
+            if not (field.show_hidden_initial and name in self.cleaned_data):
+                continue
+            stored = self.initial.get(name)
+            shown = field.hidden_widget().value_from_datadict(
+                self.data, self.files, self.add_initial_prefix(name)
+            )
+            if name not in self.changed_data:
+                self.cleaned_data[name] = stored
+            elif field.has_changed(stored, shown) and field.has_changed(stored, self[name].data):
+                self.add_error(
+                    name, "Somebody else has changed this meanwhile. Open the page again."
+                )
+
+
+class AccountForm(OwnEditsForm):
     class Meta:
         field_classes = {"max_card_age": SpanField}
 
 
-class KeyForm(forms.ModelForm):  # type: ignore[type-arg]
+class KeyForm(OwnEditsForm):
     scopes = forms.MultipleChoiceField(
         label="It may",
         choices=Scope.choices,
         initial=[scope.value for scope in keys.DEFAULT_SCOPES],
         widget=forms.CheckboxSelectMultiple,
     )
+
+
+class NewKeyForm(KeyForm):
+    # A double click and a reload repeat it.
+    token = forms.CharField(required=False, initial=secrets.token_hex, widget=forms.HiddenInput)
 
 
 @admin.register(Account)
@@ -51,13 +85,29 @@ class KeyAdmin(StaffAdmin[ApiKey]):
     lookups = ("account",)
     ordering = ["-id"]
     actions = ["revoke"]
-    fields = ["account", "scopes"]
+    change_form_template = "admin/moderation/key_form.html"
 
     def has_delete_permission(self, request: HttpRequest, obj: ApiKey | None = None) -> bool:
         return False
 
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> Any:
-        return ["account"] if obj else []
+        if obj is None:
+            return []
+        return ["account", "state", "may", "created_at", "revoked_at"]
+
+    def get_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> Any:
+        if obj is None:
+            return ["account", "scopes", "token"]
+        last = ["revoked_at", "may"] if obj.revoked_at else ["scopes"]
+        return ["account", "state", "created_at", *last]
+
+    def get_form(
+        self, request: HttpRequest, obj: ApiKey | None = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        return super().get_form(request, obj, change, form=KeyForm if obj else NewKeyForm, **kwargs)
+
+    def has_change_permission(self, request: HttpRequest, obj: ApiKey | None = None) -> bool:
+        return super().has_change_permission(request, obj) and not (obj and obj.revoked_at)
 
     def audit_subject(self, obj: ApiKey) -> str:
         return f"{obj} of {obj.account}"
@@ -69,20 +119,33 @@ class KeyAdmin(StaffAdmin[ApiKey]):
         if request.method == "POST" and self.has_add_permission(request):
             form = self.get_form(request)(request.POST)
             if form.is_valid():
-                account, scopes = form.cleaned_data["account"], form.cleaned_data["scopes"]
-                key = keys.issue(account, scopes, audit.staff_member(request))
-                title = f"The new key of {account}"
-                return helpers.render(request, ApiKey, "admin/moderation/key.html", title, key=key)
+                return self._issue(request, **form.cleaned_data)
         return super().add_view(request, form_url, extra_context)
+
+    def _issue(
+        self, request: HttpRequest, account: Account, scopes: list[str], token: str
+    ) -> HttpResponse:
+        try:
+            key = keys.issue(account, scopes, audit.staff_member(request), once=token)
+        except InvalidInput as error:
+            messages.warning(request, str(error))
+            return redirect(helpers.address("moderation_apikey_changelist"))
+        title = f"The new key of {account}"
+        return helpers.render(request, ApiKey, "admin/moderation/key.html", title, key=key)
 
     def save_model(self, request: HttpRequest, obj: ApiKey, form: Any, change: bool) -> None:
         obj.save(update_fields=["scopes"])  # A whole save could undo a revocation made meanwhile.
 
     @admin.action(description="Revoke", permissions=["change"])
     def revoke(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> None:
-        for key in queryset:
+        valid = list(queryset.filter(revoked_at=None))
+        for key in valid:
             keys.revoke(key, audit.staff_member(request))
-        messages.success(request, "Revoked. Every process refuses them within two seconds.")
+        if valid:
+            names = helpers.brief(", ".join(map(str, valid)))
+            messages.success(request, f"Revoked {names} Within two seconds, every process knows.")
+        else:
+            messages.info(request, "Nothing changed: revoked already.")
 
     def may(self, key: ApiKey) -> str:
         return ", ".join(key.scopes)

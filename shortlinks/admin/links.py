@@ -1,42 +1,44 @@
-from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
-from ada_url import URL
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest
-from django.utils import timezone
-from django.utils.html import format_html
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, re_path
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
-from fetcher import urls
-from moderation import blocklist
+from backends.web.problems import Problem
+from fetcher.failures import Failure
+from moderation import audit, blocklist
 from moderation import targets as staff_targets
+from moderation.admin import helpers
 from moderation.admin.base import StaffAdmin
-from moderation.models import Action
-from shortlinks import destinations, hosts, links, qr
+from shortlinks import destinations, links, qr
 from shortlinks.admin import chart
-from shortlinks.admin.forms import CARD_FIELDS, LinkForm
-from shortlinks.codes import syntax
-from shortlinks.models import ShortLink
+from shortlinks.admin.forms import LinkForm
+from shortlinks.editing import history
+from shortlinks.editing.forms import CARD_FIELDS
+from shortlinks.models import ShortLink, State
 
-SETTINGS = ("url", "title", "tags", "expires_at", "pinned", "forward_query")
+SETTINGS = ("url", "title", "tags", "pinned", "forward_query", "merge_query")
+LIMITS = ("starts_at", "expires_at", "max_visits", "fallback_url")
 OWN_CARD = "Own card, in place of the target's"
+TONES = {State.LIVE: "good", State.TAKEN_DOWN: "bad", State.IDLE: "warn"}
 
 
 @admin.register(ShortLink)
 class ShortLinkAdmin(StaffAdmin[ShortLink]):
+    """Saves through `links`, which writes the audit trail, so the `log_` methods do nothing."""
+
     form = LinkForm
     list_display = ["path", "target", "account", "people", "state", "created"]
     list_filter = ["account"]
     list_select_related = ["account"]
     ordering = ["-id"]
     search_fields = ["code"]
-    search_help_text = (
-        "A short link or code. Other text is looked for in every link, which is slow."
-    )
+    search_help_text = "A short link, or words of its code, target, title or tags."
     actions = ["pin", "unpin"]
 
     class Media:
@@ -48,59 +50,94 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
     def get_search_results(
         self, request: HttpRequest, queryset: Any, search_term: str
     ) -> tuple[QuerySet[ShortLink], bool]:
-        if not (text := search_term.replace("\0", "").strip()):
-            return queryset, False
-        named = queryset.filter(code__in=syntax.candidates(text))
-        with suppress(urls.InvalidURL):
-            if place := hosts.locate(urls.parse_typed(text)):
-                codes = syntax.candidates(place[1].rstrip("+"))
-                return queryset.filter(domain=place[0], code__in=codes), False
-        return (named if named.exists() else queryset.mentioning(text)), False
+        return queryset.mentioning(search_term), False
+
+    def get_urls(self) -> list[URLPattern]:
+        download = self.admin_site.admin_view(self.download_qr_code)
+        route = r"^(?P<object_id>\d{1,18})/qr\.(?P<kind>svg|png)$"
+        return [re_path(route, download, name="shortlinks_shortlink_qr"), *super().get_urls()]
+
+    def download_qr_code(self, request: HttpRequest, object_id: str, kind: str) -> HttpResponse:
+        link = self.get_object(request, object_id)
+        if link is None or not self.has_view_or_change_permission(request, link):
+            raise Http404
+        return qr.download(link, kind, size=1024)
+
+    def get_form(
+        self,
+        request: HttpRequest,
+        obj: ShortLink | None = None,
+        change: bool = False,
+        **kwargs: Any,
+    ) -> Any:
+        return type("LinkForm", (LinkForm,), {"host": request.get_host()})
 
     def get_fieldsets(self, request: HttpRequest, obj: ShortLink | None = None) -> Any:
         if obj is None:
-            fields = ["account", "domain", "code", *SETTINGS]
-            return [(None, {"fields": fields}), (OWN_CARD, {"fields": CARD_FIELDS})]
-        return [
-            (None, {"fields": ["short_link", "account", "state", "created_at", "chart"]}),
-            ("Settings", {"fields": SETTINGS}),
-            (OWN_CARD, {"fields": [*CARD_FIELDS, "image_copy"]}),
-            ("For print", {"fields": ["qr_code"]}),
+            first, last = ["account", "domain", "code", *SETTINGS, "reuse", "token"], []
+            access = ["disabled", *LIMITS, "password"]
+        else:
+            first, last = list(SETTINGS), ["image_copy"]
+            access = ["enabled", *LIMITS, "protected"]
+            if self.has_change_permission(request, obj):
+                first.append("snapshot")
+                access = ["disabled", *LIMITS, "password"] + ["remove_password"] * obj.has_password
+        settings = [
+            ("Settings", {"fields": first}),
+            ("When it opens, and for whom", {"fields": access}),
+            ("Other targets", {"fields": ["rules", "split"]}),
+            (OWN_CARD, {"fields": [*CARD_FIELDS, *last]}),
         ]
+        about = (None, {"fields": ["short_link", "account", "standing", "created_at", "chart"]})
+        return [about, *settings, ("For print", {"fields": ["qr_code"]})] if obj else settings
 
     def get_readonly_fields(self, request: HttpRequest, obj: ShortLink | None = None) -> Any:
-        shown = ["short_link", "account", "state", "created_at", "chart", "image_copy", "qr_code"]
+        shown = "short_link account standing created_at chart image_copy qr_code".split()
         return shown if obj else []
 
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Problem as refusal:  # Another's change came between validating and saving.
+            self.message_user(request, refusal.detail, messages.ERROR)
+            return redirect(request.get_full_path())
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> ShortLink:
+        link: ShortLink = form.save_link(audit.staff_member(request))
+        return link
+
     def save_model(self, request: HttpRequest, obj: ShortLink, form: Any, change: bool) -> None:
-        if change:
-            links.edit(obj.pk, form.wishes)
-        else:
-            obj.pk = links.create(form.cleaned_data["account"], **form.wishes).pk
-        obj.refresh_from_db()
+        """`save_form` has saved it."""
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        """A link has nothing related to save."""
+
+    def response_add(self, request: HttpRequest, obj: ShortLink, *args: Any, **kwargs: Any) -> Any:
+        if not obj.is_reused:
+            return super().response_add(request, obj, *args, **kwargs)
+        self.message_user(request, f"No link was made, because {obj} is the same.", messages.INFO)
+        return redirect(helpers.address("shortlinks_shortlink_change", obj.pk))
 
     def delete_model(self, request: HttpRequest, obj: ShortLink) -> None:
-        links.delete(ShortLink.objects.filter(pk=obj.pk))
+        self.delete_queryset(request, ShortLink.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[ShortLink]) -> None:
-        links.delete(queryset)
+        links.delete(queryset, audit.staff_member(request))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         return [str(link) for link in objs], {"short links": len(objs)}, set(), []
 
     def audit_subject(self, obj: ShortLink) -> staff_targets.Target:
-        """The target, so that an erasure finds the entry. The short link is in the note."""
-        return staff_targets.of_link(URL(obj.url).href)
+        return history.address_of(obj)
 
     def log_addition(self, request: HttpRequest, obj: ShortLink, message: Any) -> Any:
-        super().log_addition(request, obj, f"{obj} {message}")
+        return None
 
     def log_change(self, request: HttpRequest, obj: ShortLink, message: Any) -> Any:
-        super().log_change(request, obj, f"{obj} {message}")
+        return None
 
-    def log_deletions(self, request: HttpRequest, queryset: Iterable[ShortLink]) -> Any:
-        for link in queryset:
-            self._record(request, Action.DELETE, link, link)
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        return None
 
     @admin.action(description="Pin, to keep though nobody opens them", permissions=["change"])
     def pin(self, request: HttpRequest, queryset: QuerySet[ShortLink]) -> None:
@@ -113,10 +150,11 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
     def _set_pinned(
         self, request: HttpRequest, chosen: QuerySet[ShortLink], *, pinned: bool
     ) -> None:
-        for link in chosen:
-            links.edit(link.pk, {"pinned": pinned})
-            self.log_change(request, link, f"Pinned: {pinned}")
-        self.message_user(request, f"{'Pinned' if pinned else 'Unpinned'}: {len(chosen)}.")
+        actor = audit.staff_member(request)
+        changed = links.edit_many(
+            chosen.exclude(pinned=pinned), lambda _: {"pinned": pinned}, actor
+        )
+        self.message_user(request, f"{'Pinned' if pinned else 'Unpinned'}: {len(changed)}.")
 
     @admin.display(description="Link")
     def path(self, link: ShortLink) -> str:
@@ -137,11 +175,22 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
         return f"{link.clicks:,}"
 
     def state(self, link: ShortLink) -> str:
-        if blocklist.find([destinations.spot(link.url), hosts.spot_of(link.name)]):
-            return "Taken down"
-        if link.expires_at and link.expires_at <= timezone.now():
-            return "Expired"
-        return "Idle, to be removed" if link.idle_since else "Pinned" if link.pinned else "Live"
+        state = link.state
+        label = "Pinned" if state == State.LIVE and link.pinned else state.label
+        return helpers.badge(label, TONES.get(state, ""))
+
+    @admin.display(description="State")
+    def standing(self, link: ShortLink) -> str:
+        notes = [
+            f"Taken down: {url}" for url in link.targets if blocklist.find([destinations.spot(url)])
+        ]
+        if link.max_visits:
+            notes.append(f"{link.visits_used:,} of {link.max_visits:,} visits used.")
+        return format_html("{}{}", self.state(link), format_html_join("", "<br>{}", zip(notes)))
+
+    @admin.display(description="Password", boolean=True)
+    def protected(self, link: ShortLink) -> bool:
+        return link.has_password
 
     @admin.display(description="Clicks")
     def chart(self, link: ShortLink) -> SafeString:
@@ -153,8 +202,18 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
             return format_html(
                 '<img src="{}" width="240" alt="">', link.card_picture["image"]["url"]
             )
-        return "On its way" if link.awaited_image else link.card_image_failure or "-"
+        if link.card_image_failure:
+            return f"{Failure(link.card_image_failure).label}. Save to try again."
+        return "On its way" if link.awaited_image else "-"
 
     @admin.display(description="QR code")
     def qr_code(self, link: ShortLink) -> SafeString:
-        return SafeString(qr.svg(link).decode())  # Safe: the SVG holds only paths, and no text.
+        files = (
+            (helpers.address("shortlinks_shortlink_qr", link.pk, k), k.upper())
+            for k in qr.CONTENT_TYPES
+        )
+        return format_html(
+            "{}<div>{}</div>",
+            SafeString(qr.svg(link).decode()),  # Safe: the SVG holds only paths, and no text.
+            format_html_join(" ", '<a class="act second" href="{}">Download {}</a>', files),
+        )

@@ -37,10 +37,12 @@ def adopt_on_commit(links: Iterable[ShortLink]) -> None:
 def adopt(link: ShortLink) -> None:
     """Attach the link's image if its fetch has ended, and start that fetch if needed."""
     image = Image.find(link.awaited_image)
-    if image is None or (not image.lease and images.is_due(image)):
+    # A failure from before the link's last edit is tried again: its owner may have mended it.
+    not_before = link.active_at if image and image.failure else None
+    if image is None or (not image.lease and images.is_due(image, not_before)):
         if not _may_fetch(link):
             return
-        image = images.request(link.card_image_url)
+        image = images.request(link.card_image_url, not_before=not_before)
     if not image.lease:
         _settle(link.pk, image)
 
