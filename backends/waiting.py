@@ -21,6 +21,14 @@ MAX_WAITING = 16_000  # Below the limit on connections, which leaves room for qu
 WAKE_BATCH = 50  # Yield to the event loop after waking this many waiters.
 
 
+@dataclass(frozen=True)
+class Fallback(Generic[T]):
+    """What to wait for instead, if a watch ends on a value that `is_needed` accepts."""
+
+    is_needed: Callable[[T], bool]
+    start: Callable[[], "Watch[T]"]  # May block on the database.
+
+
 @dataclass(eq=False)
 class Watch(Generic[T]):
     """A value to wait for. `look` polls it, and `read_news` decodes it from a wake-up message.
@@ -33,10 +41,20 @@ class Watch(Generic[T]):
     look: Callable[[], T]  # May block on the database.
     is_final: Callable[[T], bool]
     read_news: Callable[[bytes], T | None] = lambda news: None
+    fallback: Fallback[T] | None = None
 
     @property
     def is_done(self) -> bool:
         return self.is_final(self.latest)
+
+    @property
+    def needs_fallback(self) -> bool:
+        return bool(self.fallback and self.is_done and self.fallback.is_needed(self.latest))
+
+    def fall_back(self) -> None:
+        """If the fallback is needed, start it and become its watch."""
+        if self.fallback and self.needs_fallback:
+            vars(self).update(vars(self.fallback.start()))
 
 
 def block(watches: Sequence[Watch[Any]], seconds: float) -> None:
@@ -46,6 +64,7 @@ def block(watches: Sequence[Watch[Any]], seconds: float) -> None:
         time.sleep(BLOCKING_LOOK_SECONDS)
         for watch in unfinished:
             watch.latest = watch.look()
+            watch.fall_back()
 
 
 @dataclass
@@ -86,11 +105,29 @@ class Waiters:
         unfinished = [watch for watch in watches if not watch.is_done]
         if not unfinished or not self._places.take(owner):
             return
-        joined = [(self._join(watch), watch) for watch in unfinished]
+        try:
+            if any(watch.fallback for watch in unfinished):
+                await asyncio.gather(*(self._wait_with_fallback(w, seconds) for w in unfinished))
+            else:
+                await self._wait(unfinished, seconds)
+        finally:
+            self._places.give_back(owner)
+
+    async def _wait_with_fallback(self, watch: Watch[Any], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        await self._wait([watch], seconds)
+        if watch.needs_fallback:
+            with suppress(Unavailable):
+                await threads.query(watch.fall_back)
+            await self._wait([watch], max(0, deadline - time.monotonic()))
+
+    async def _wait(self, watches: Sequence[Watch[Any]], seconds: float) -> None:
+        joined = [(self._join(watch), watch) for watch in watches if not watch.is_done]
+        if not joined:
+            return
         try:
             await asyncio.wait([topic.waiting[watch] for topic, watch in joined], timeout=seconds)
         finally:
-            self._places.give_back(owner)
             for topic, watch in joined:
                 topic.waiting.pop(watch, None)
 

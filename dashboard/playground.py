@@ -37,7 +37,7 @@ class LinkForm(forms.Form):
 
     def clean_url(self) -> str:
         try:
-            return urls.parse_typed(self.cleaned_data["url"]).href
+            return urls.typed_address(self.cleaned_data["url"])
         except urls.InvalidURL as error:
             raise forms.ValidationError(str(error)) from None
 

@@ -44,6 +44,10 @@ def may_pass(failure: str, http_status: int) -> bool:
     return failure in (Failure.DNS, Failure.CONNECTION, Failure.TIMEOUT, Failure.BUSY)
 
 
+# Starts the detail of a fetch whose connection was refused, or not accepted in time.
+NOT_LISTENING = "Nothing accepted the connection."
+
+
 class FetchError(Exception):
     """A fetch ended without a result. `detail` is for staff, and may hold outside text."""
 

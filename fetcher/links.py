@@ -26,6 +26,7 @@ class Link(NamedTuple):
     # These are set only by the table of sites.
     shared_url: str = ""  # The spelling that stands for all spellings of the page.
     former_url: str = ""  # The standard form without the table, if it gave another key.
+    is_scheme_guessed: bool = False  # Typed without one. It shares the https link's card.
 
     @property
     def card_url(self) -> str:
@@ -55,6 +56,8 @@ def parse_link(text: str, language: str = "") -> Link:
 
 def link_to(address: str, language: str = "") -> Link:
     """Normalise an address that has already been parsed."""
+    if isinstance(address, urls.GuessedAddress):
+        return link_to(str(address), language)._replace(is_scheme_guessed=True)
     link = general_link_to(address, language)
     site = sites.site_at(address)
     return link if site is sites.UNKNOWN else _under_rules(site, link, address.partition("#")[2])

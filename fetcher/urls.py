@@ -14,6 +14,7 @@ MAX_HOST_LENGTH = 253
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 # "example.org:8080/a" only looks as if it had a scheme; "tel:5550100" does have one.
 _HOST_AND_PORT = re.compile(r"(?!tel:|sms:|javascript:)[^/:?#]+:\d+(?:[/?#\\]|$)", re.IGNORECASE)
+_BARE_HOST = re.compile(r"(?://)?[^/:?#]++(?!:)")
 _TRIMMED_CHARACTERS = (
     "".join(map(chr, range(0x21))) + "\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 )
@@ -35,6 +36,10 @@ class InvalidURL(InvalidInput):
     """The text is no address that we fetch. The message names the cause."""
 
     code = "invalid_url"
+
+
+class GuessedAddress(str):
+    """An https address that was typed without a scheme or a port, so it may mean http."""
 
 
 def parse(text: str, base: str | None = None) -> URL:
@@ -71,8 +76,20 @@ def parse_typed(text: str) -> URL:
 
 
 def typed_address(text: str) -> str:
-    """Like `parse_typed(text).href`, with a fast path for URLs that are already normalised."""
-    return text if is_standard(text) else parse_typed(text).href
+    """Like `parse_typed(text).href`, with a fast path for URLs that are already normalised.
+
+    Gives a `GuessedAddress` if https is only a guess, which `links.link_to` takes note of.
+    """
+    if is_standard(text):
+        return text
+    address = parse_typed(text).href
+    is_guessed = address.startswith("https:") and _BARE_HOST.match(text.strip(_TRIMMED_CHARACTERS))
+    return GuessedAddress(address) if is_guessed else address
+
+
+def over_http(address: str) -> str:
+    """The same https address, which has no port, under http."""
+    return f"http:{address.removeprefix('https:')}"
 
 
 def is_standard(text: str) -> bool:

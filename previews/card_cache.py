@@ -37,6 +37,7 @@ class CachedCard(msgspec.Struct, array_like=True):
     fetched_at: float
     checked_at: float
     fresh_until: float
+    is_not_listening: bool = False  # The link's own host accepted no connection.
 
     def is_fresh(self, now: float, max_age: float | None = None) -> bool:
         return (
@@ -76,6 +77,7 @@ def entry_of(card: Card) -> CachedCard:
         fetched_at=card.fetched_at.timestamp() if card.fetched_at else 0,
         checked_at=card.checked_at.timestamp(),
         fresh_until=card.fresh_until.timestamp() if card.fresh_until else 0,
+        is_not_listening=card.is_not_listening,
     )
 
 

@@ -3,8 +3,8 @@
 import functools
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 from django.utils import timezone
 
@@ -13,8 +13,9 @@ from backends.db.database import OUTAGE_ERRORS
 from backends.db.leases import new_token
 from backends.errors import RateLimited
 from backends.queues import Priority
-from backends.waiting import Watch
-from fetcher.links import Link
+from backends.waiting import Fallback, Watch
+from fetcher import urls
+from fetcher.links import Link, link_to
 from fetcher.match_keys import match_keys_of
 from imaging import attachment
 from moderation import blocklist, fetch_gate
@@ -49,6 +50,7 @@ class PendingCard:
     link: Link
     watch: Watch[CachedCard | None]
     adjust: Callable[[CardData], CardData] | None = None
+    has_fallen_back: bool = False  # To http, from a guessed https.
 
     @property
     def card(self) -> CardData:
@@ -65,6 +67,29 @@ class PendingCard:
         entry = self.watch.latest
         return (entry is not None and entry.is_busy) or self.card.status != Status.PENDING
 
+    def href(self, address: str) -> str:
+        """Where a click should lead, given the address that was asked for."""
+        return urls.over_http(address) if self.has_fallen_back else address
+
+    def or_over_http(self, ask: Callable[[Link], "PendingCard"]) -> Self:
+        """If https was only guessed and nothing listens for it, become the http link's card.
+
+        Each scheme keeps its own card, so no page that came over http is shown for an https link.
+        """
+
+        def start() -> Watch[CachedCard | None]:
+            try:
+                plain = ask(link_to(urls.over_http(self.link.address), self.link.language))
+            except RateLimited:
+                return replace(self.watch, fallback=None)
+            self.link, self.adjust, self.has_fallen_back = plain.link, plain.adjust, True
+            return plain.watch
+
+        if self.link.is_scheme_guessed:
+            self.watch.fallback = Fallback(lambda seen: bool(seen and seen.is_not_listening), start)
+            self.watch.fall_back()
+        return self
+
 
 def request(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
     """Get the card, and fetch it if needed. Raises `RateLimited`. Not for use in a transaction."""
@@ -76,7 +101,8 @@ def request(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
         early_refresh.note(link.key, entry)
     else:
         entry = consult_table(link, terms, entry)
-    return PendingCard(link, watch(link, entry, terms.max_age), adjust)
+    answer = PendingCard(link, watch(link, entry, terms.max_age), adjust)
+    return answer.or_over_http(lambda plain: request(plain, terms))
 
 
 def refresh(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
@@ -93,7 +119,8 @@ def refresh(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
         entry = _lease_and_queue(
             card, link, already_charged, forced_at=timezone.now(), validators=None
         )
-    return PendingCard(link, watch(link, entry, ONLY_NEW), adjust)
+    answer = PendingCard(link, watch(link, entry, ONLY_NEW), adjust)
+    return answer.or_over_http(lambda plain: refresh(plain, terms))
 
 
 def consult_table(

@@ -8,7 +8,7 @@ from backends.db.leases import LeasedRow
 from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, Page
-from fetcher.failures import Failure
+from fetcher.failures import NOT_LISTENING, Failure
 from fetcher.jobs.messages import FetchResult, FetchState, Validators
 from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
@@ -97,6 +97,14 @@ class Card(LeasedRow):
     def spots(self) -> list[str]:
         """The match keys of the link and its redirects."""
         return match_keys_of(self.url, *self.visited)
+
+    @property
+    def is_not_listening(self) -> bool:
+        """Whether the card is plain because its own host, before any redirect, did not answer."""
+        is_first_hop = len(self.visited) == 1
+        return (
+            self.status == Status.PLAIN and is_first_hop and self.detail.startswith(NOT_LISTENING)
+        )
 
     @property
     def page(self) -> Page:

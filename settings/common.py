@@ -18,6 +18,11 @@ LINKCARD_WEBHOOK_NETWORKS = env.networks("LINKCARD_WEBHOOK_NETWORKS")
 LINKCARD_DENY_NETWORKS = env.networks("LINKCARD_DENY_NETWORKS")
 LINKCARD_CA_BUNDLE = env.certificates("LINKCARD_CA_BUNDLE")
 LINKCARD_EGRESS_PROXY = env.url("LINKCARD_EGRESS_PROXY", "http") or None
+# The highest values are the bounds of `fetcher.jobs.messages`, and of the parser's input.
+LINKCARD_FETCH_SECONDS = env.number("LINKCARD_FETCH_SECONDS", 5, most=30)
+LINKCARD_MAX_REDIRECTS = env.number("LINKCARD_MAX_REDIRECTS", 5, least=0, most=20)
+LINKCARD_MAX_PAGE_BYTES = env.number("LINKCARD_MAX_PAGE_BYTES", 2097152, least=2**14, most=2**24)
+LINKCARD_MAX_IMAGE_BYTES = env.number("LINKCARD_MAX_IMAGE_BYTES", 5242880, least=2**14, most=2**26)
 LINKCARD_PARSER = env.choice("LINKCARD_PARSER", ("lexbor", "html5lib"), "lexbor")
 LINKCARD_CHROMIUM = env.file("LINKCARD_CHROMIUM")
 LINKCARD_DECODERS = env.number("LINKCARD_DECODERS", 3, least=2, most=256)

@@ -51,7 +51,14 @@ LINKCARD_BOT_KEY = bot.signing_key("LINKCARD_BOT_KEY", _public_url)
 LINKCARD_OBEY_ROBOTS = env.flag("LINKCARD_OBEY_ROBOTS")
 LINKCARD_HEADLESS_PER_MINUTE = env.number("LINKCARD_HEADLESS_PER_MINUTE", 30)
 LINKCARD_QUEUE_SIZE = env.number("LINKCARD_QUEUE_SIZE", 1000)
-LINKCARD_SLOT_SECONDS = env.number("LINKCARD_SLOT_SECONDS", 30, least=4, most=600)
+# A fetch may start late in its slot, and must still end in it. Short slots are for fault tests.
+_fetch_seconds = common.LINKCARD_FETCH_SECONDS
+LINKCARD_SLOT_SECONDS = env.number(
+    "LINKCARD_SLOT_SECONDS",
+    max(30, 6 * _fetch_seconds),
+    least=2 * _fetch_seconds if _fetch_seconds > 5 else 4,
+    most=600,
+)
 LINKCARD_LEASE_SECONDS = LINKCARD_SLOT_SECONDS * 2 / 3
 LINKCARD_CARD_DAYS = env.number("LINKCARD_CARD_DAYS", 7, most=3650)
 LINKCARD_IMAGE_DAYS = env.number("LINKCARD_IMAGE_DAYS", 7, most=3650)

@@ -10,10 +10,11 @@ import urllib3
 from requests.adapters import BaseAdapter
 from requests.structures import CaseInsensitiveDict
 
-from fetcher.egress import resolver, wire
+from fetcher.egress import resolver, tls, wire
 from fetcher.egress.limits import MeteredSocket, TransferLimits
 from fetcher.egress.target import RequestTarget
 from fetcher.egress.upstream import Upstream, raise_for_refusal
+from fetcher.failures import NOT_LISTENING, Failure, FetchError
 
 
 class EgressAdapter(BaseAdapter):
@@ -23,7 +24,8 @@ class EgressAdapter(BaseAdapter):
     escapes and resolve the name again.
     """
 
-    def __init__(self, budget: TransferLimits) -> None:
+    def __init__(self, budget: TransferLimits, intermediates: tls.Intermediates = ()) -> None:
+        self._intermediates = intermediates
         self._budget = budget
         self._opened = ExitStack()
 
@@ -34,23 +36,34 @@ class EgressAdapter(BaseAdapter):
             answer = self._exchange(RequestTarget.of(request.url or ""), headers)
             return _build_response(request, answer)
 
+    def certificate_at(self, url: str) -> bytes:
+        """The unverified certificate of an https site. No request is sent."""
+        with wire.as_fetch_errors():
+            target = RequestTarget.of(url)
+            return wire.read_certificate(self._open(target, Upstream.configured()), target.host)
+
     def close(self) -> None:
         self._opened.close()
 
     def _exchange(self, target: RequestTarget, headers: dict[str, str]) -> http.client.HTTPResponse:
         headers = {"Host": target.authority, **headers, "Connection": "close"}
         proxy = Upstream.configured()
-        connection = self._opened.enter_context(self._connect(target, proxy))
+        connection = self._open(target, proxy)
         if target.secure:
-            if proxy:
-                proxy.open_tunnel(connection, target)
-            return self._get(wire.start_tls(connection, target.host), target.path, headers)
+            secured = wire.start_tls(connection, target.host, self._intermediates)
+            return self._get(secured, target.path, headers)
         if not proxy:
             return self._get(connection, target.path, headers)
         whole_url = f"http://{target.authority}{target.path}"
         answer = self._get(connection, whole_url, headers | proxy.headers)
         raise_for_refusal(answer)
         return answer
+
+    def _open(self, target: RequestTarget, proxy: Upstream | None) -> MeteredSocket:
+        connection = self._opened.enter_context(self._connect(target, proxy))
+        if proxy and target.secure:
+            proxy.open_tunnel(connection, target)
+        return connection
 
     def _connect(self, target: RequestTarget, proxy: Upstream | None) -> MeteredSocket:
         policy = resolver.configured_policy()
@@ -59,7 +72,11 @@ class EgressAdapter(BaseAdapter):
             return proxy.connect(self._budget)
         addresses = resolver.resolve(target.host, self._budget.deadline)
         policy.check(addresses, target.port)
-        return wire.connect(addresses, target.port, self._budget)
+        try:
+            return wire.connect(addresses, target.port, self._budget)
+        except OSError as error:
+            failure = Failure.TIMEOUT if isinstance(error, TimeoutError) else Failure.CONNECTION
+            raise FetchError(failure, f"{NOT_LISTENING} {error}") from error
 
     def _get(
         self, connection: socket.socket, path: str, headers: dict[str, str]

@@ -1,16 +1,14 @@
 """An HTTP response whose body is read lazily, and never past a limit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-import brotli
 import urllib3
 
-from fetcher.egress import wire
+from fetcher.egress import compression, wire
 from fetcher.egress.limits import MAX_HEAD_BYTES, TransferLimits
 from fetcher.failures import Failure, FetchError
 
-PIECE_BYTES = 64 * 1024
 MAX_PIECES = 32_768  # A body sent in one-byte chunks would otherwise cost seconds of CPU.
 
 # Repeats of these headers cannot be joined by commas, so the first one is used.
@@ -34,7 +32,7 @@ class Response:
         }
         # The raw headers: repeats stay separate, and bytes are decoded as Latin-1.
         self.header_lines = [(name.lower(), value) for name, value in raw.headers.items()]
-        self._source = _decompress(raw)
+        self._source = compression.decompressed(raw, budget)
         self._budget = budget
         self._data = bytearray()
         self._pieces = 0
@@ -75,30 +73,6 @@ class Response:
     def _end(self, cut_by: Failure | None) -> None:
         self._ended = True
         self._cut_by = cut_by
-
-
-def _decompress(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
-    """Yield the decompressed body in pieces of bounded size, as they arrive."""
-    encoding = raw.headers.get("content-encoding", "").lower()
-    # Stacked encodings: an inner layer can expand to gigabytes without yielding a byte.
-    if "," in encoding:
-        raise FetchError(Failure.UNREADABLE)
-    if encoding == "br":
-        yield from _decompress_brotli(raw)
-    else:
-        yield from iter(lambda: raw.read1(PIECE_BYTES, decode_content=True), b"")
-
-
-def _decompress_brotli(raw: urllib3.HTTPResponse) -> Iterator[bytes]:
-    """Decode Brotli here, since urllib3 blocks for input while its decoder still holds output."""
-    decoder = brotli.Decompressor()
-    try:
-        while not decoder.is_finished() and (data := raw.read1(PIECE_BYTES, decode_content=False)):
-            while piece := decoder.process(data, output_buffer_limit=PIECE_BYTES):
-                yield piece
-                data = b""
-    except brotli.error:
-        raise FetchError(Failure.UNREADABLE) from None
 
 
 def _header_text(name: str, values: list[str]) -> str:

@@ -11,7 +11,7 @@ from django.conf import settings
 from fetcher.egress import resolver, wire
 from fetcher.egress.limits import MeteredSocket, TransferLimits
 from fetcher.egress.target import RequestTarget
-from fetcher.failures import Failure, FetchError
+from fetcher.failures import NOT_LISTENING, Failure, FetchError
 
 REFUSAL_HEADER = "X-Linkcard-Refusal"
 # The status with which our proxy reports each failure.
@@ -65,7 +65,10 @@ class Upstream:
             if answer.status == 200:
                 return
             fallback = {403: Failure.PRIVATE_ADDRESS, 504: Failure.TIMEOUT}
-            raise _refusal(answer) or _error(answer, fallback.get(answer.status))
+            error = _refusal(answer) or _error(answer, fallback.get(answer.status))
+            if answer.status >= 500 and error.failure in (Failure.CONNECTION, Failure.TIMEOUT):
+                raise FetchError(error.failure, f"{NOT_LISTENING} {error}")
+            raise error
 
 
 def raise_for_refusal(answer: HTTPResponse) -> None:

@@ -1,6 +1,5 @@
 """Opens TCP and TLS connections, and sends and reads HTTP/1.1 headers."""
 
-import functools
 import http.client
 import re
 import socket
@@ -9,12 +8,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import cast
 
-import certifi
 from django.conf import settings
 from urllib3.exceptions import DecodeError, HTTPError
 from urllib3.util.ssltransport import SSLTransport
 
-from fetcher.egress import resolver
+from fetcher.egress import resolver, tls
 from fetcher.egress.head import HeadReader
 from fetcher.egress.ip_policy import Address
 from fetcher.egress.limits import CONNECT_SECONDS, Deadline, MeteredSocket, TransferLimits
@@ -43,7 +41,7 @@ def as_fetch_errors() -> Iterator[None]:
     except tuple(_FAILURES) as error:
         cause = error.__cause__ if isinstance(error.__cause__, TimeoutError) else error
         failure = next(name for kind, name in _FAILURES.items() if isinstance(cause, kind))
-        raise FetchError(failure, f"{type(cause).__name__}: {cause}"[:300]) from error
+        raise FetchError(failure, _described(cause)) from error
 
 
 def connect(addresses: list[Address], port: int, budget: TransferLimits) -> MeteredSocket:
@@ -61,10 +59,21 @@ def connect(addresses: list[Address], port: int, budget: TransferLimits) -> Mete
     raise last_error
 
 
-def start_tls(connection: MeteredSocket, host: str) -> socket.socket:
-    context = _tls_context(settings.LINKCARD_CA_BUNDLE)
-    # Unlike an SSLSocket, this reads through `connection`, so the time and byte limits apply.
-    return cast(socket.socket, SSLTransport(connection, context, host.strip("[]").rstrip(".")))
+def start_tls(
+    connection: MeteredSocket, host: str, intermediates: tls.Intermediates = ()
+) -> socket.socket:
+    context = tls.context(settings.LINKCARD_CA_BUNDLE, intermediates)
+    try:
+        return cast(socket.socket, _handshake(connection, host, context))
+    except ssl.SSLCertVerificationError as error:
+        if error.verify_code in tls.MISSING_ISSUER_CODES:
+            raise tls.MissingIssuer(Failure.TLS, _described(error)) from error
+        raise
+
+
+def read_certificate(connection: MeteredSocket, host: str) -> bytes:
+    """The site's certificate in DER, unverified. The connection is of no further use."""
+    return _handshake(connection, host, tls.unverified_context()).getpeercert(True) or b""
 
 
 def send_head(connection: socket.socket, request_line: str, headers: Mapping[str, str]) -> None:
@@ -75,7 +84,8 @@ def send_head(connection: socket.socket, request_line: str, headers: Mapping[str
 def read_head(connection: socket.socket) -> http.client.HTTPResponse:
     response = http.client.HTTPResponse(connection, method="GET")
     stream = response.fp
-    response.fp = HeadReader(stream)  # type: ignore[assignment]
+    reader = HeadReader(stream)
+    response.fp = reader  # type: ignore[assignment]
     try:
         response.begin()
         while response.status < 200:  # `begin` skips 100 Continue, but not 103 Early Hints.
@@ -85,12 +95,22 @@ def read_head(connection: socket.socket) -> http.client.HTTPResponse:
         response.close()
         raise
     response.fp = stream
+    response.headers = response.msg = reader.headers
     return response
 
 
 def one_line(text: str) -> str:
     """Replace line breaks and NULs with a space, so the text is safe in a header."""
     return _LINE_BREAKS.sub(" ", text).strip(" \t")
+
+
+def _handshake(connection: MeteredSocket, host: str, context: ssl.SSLContext) -> SSLTransport:
+    # Unlike an SSLSocket, this reads through `connection`, so the time and byte limits apply.
+    return SSLTransport(connection, context, host.strip("[]").rstrip("."))
+
+
+def _described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"[:300]
 
 
 def _encode(line: str) -> bytes:
@@ -110,15 +130,3 @@ def _dial(address: Address, port: int, seconds: float) -> MeteredSocket:
         connection.close()
         raise
     return connection
-
-
-@functools.cache  # Loading the CA certificates costs more than many fetches do.
-def _tls_context(extra_authorities: str | None) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.minimum_version = ssl.TLSVersion.TLSv1_2
-    context.hostname_checks_common_name = False
-    context.set_alpn_protocols(["http/1.1"])
-    context.load_verify_locations(certifi.where())
-    if extra_authorities:
-        context.load_verify_locations(extra_authorities)
-    return context

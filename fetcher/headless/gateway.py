@@ -4,12 +4,14 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from django.conf import settings
+
 from fetcher import client
 from fetcher.failures import Failure, FetchError
 
 MAX_REQUESTS = 100
 MAX_DOCUMENTS = 6  # The page, and five redirects or navigations by script.
-MAX_PAGE_BYTES = 2 * 1024 * 1024
+MAX_PAGE_BYTES = 2 * 1024 * 1024  # Of the document as the browser has built it.
 MAX_RESOURCE_BYTES = 5 * 1024 * 1024
 MAX_TOTAL_BYTES = 20 * 1024 * 1024
 
@@ -81,7 +83,9 @@ class Gateway:
                 raise FetchError(Failure.HTTP_ERROR, f"The site answered {response.status}.")
             if 300 <= response.status < 400:
                 return BrowserResponse(response.status, kept)
-            body = response.read(MAX_PAGE_BYTES if is_page else MAX_RESOURCE_BYTES)
+            body = response.read(
+                settings.LINKCARD_MAX_PAGE_BYTES if is_page else MAX_RESOURCE_BYTES
+            )
         with self._lock:
             self._bytes += len(body.data)
         if body.cut_by and not (is_page and body.data):

@@ -2,21 +2,23 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from django.conf import settings
+from msgspec import Meta, Struct, field
 
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
 from fetcher.jobs.hashed_blocklist import HashedBlocklist
 from fetcher.jobs.rendition import Rendition
 
-FETCH_SECONDS = 5.0
-MAX_REDIRECTS = 5
+# The most that LINKCARD_FETCH_SECONDS and LINKCARD_MAX_REDIRECTS may be.
+SECONDS_BOUND = 30
+REDIRECTS_BOUND = 20
 MAX_COOKIES = 30
 MAX_RETRY_AFTER = 900
 
 # Percent-encoding can make an address twelve times as long as it was typed.
 Address = Annotated[str, Meta(max_length=100_000, pattern=r"^https?://[!-~]+\Z")]
-Addresses = Annotated[list[Address], Meta(max_length=MAX_REDIRECTS + 1)]
+Addresses = Annotated[list[Address], Meta(max_length=REDIRECTS_BOUND + 1)]
 HeaderValue = Annotated[str, Meta(max_length=4096, pattern=r"^[ -~]*\Z")]
 Token = Annotated[str, Meta(max_length=255, pattern=r"^[!-~]*\Z")]
 
@@ -39,7 +41,9 @@ class FetchState(Struct, omit_defaults=True):
     step: Step = "page"
     passed: Addresses = []
     cookies: Annotated[list[Cookie], Meta(max_length=MAX_COOKIES)] = []
-    seconds_left: Annotated[float, Meta(ge=0, le=FETCH_SECONDS)] = FETCH_SECONDS
+    seconds_left: Annotated[float, Meta(ge=0, le=SECONDS_BOUND)] = field(
+        default_factory=lambda: settings.LINKCARD_FETCH_SECONDS
+    )
 
 
 class Validators(Struct, omit_defaults=True):

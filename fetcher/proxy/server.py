@@ -9,8 +9,6 @@ from contextlib import suppress
 from fetcher.egress.ip_policy import IPPolicy
 from fetcher.proxy.session import Limits, Session
 
-DRAIN_SECONDS = 8  # Longer than a fetch, and shorter than Docker's stop timeout.
-
 
 class Proxy:
     def __init__(self, policy: IPPolicy, limits: Limits) -> None:
@@ -26,7 +24,7 @@ class Proxy:
         await stop.wait()
         server.close()
         if self._sessions:
-            await asyncio.wait(self._sessions, timeout=DRAIN_SECONDS)
+            await asyncio.wait(self._sessions, timeout=self._limits.drain_seconds)
         for session in self._sessions:
             session.cancel()
         await asyncio.gather(*self._sessions, return_exceptions=True)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from django.conf import settings
 from prometheus_client import Counter
 
 from fetcher.egress import resolver
@@ -35,6 +36,19 @@ class Limits:
     seconds: float = 30
     bytes_up: int = 256 * 1024
     bytes_down: int = 8 * 1024 * 1024
+    drain_seconds: float = 8  # How long open connections get when the proxy stops.
+
+    @classmethod
+    def configured(cls, connections: int) -> "Limits":
+        """The usual caps, raised where the settings let a fetch take longer or read more."""
+        seconds = settings.LINKCARD_FETCH_SECONDS
+        size = max(settings.LINKCARD_MAX_PAGE_BYTES, settings.LINKCARD_MAX_IMAGE_BYTES)
+        return cls(
+            connections=connections,
+            seconds=max(cls.seconds, 2 * seconds),
+            bytes_down=max(cls.bytes_down, size * 3 // 2),
+            drain_seconds=max(cls.drain_seconds, seconds + 3),
+        )
 
 
 class Session:

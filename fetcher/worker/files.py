@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
+from django.conf import settings
+
 from fetcher import client, extraction, sandbox
 from fetcher.extraction.files import document_title, excerpt
 from fetcher.extraction.page import ImageCandidate, Page
@@ -11,7 +13,6 @@ from fetcher.jobs.messages import FetchResult, Validators
 from fetcher.jobs.rendition import Rendition
 from fetcher.worker.redirects import RedirectFollower
 
-MAX_FILE_BYTES = 5 * 2**20
 EXCERPT_BYTES = 4096
 TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 RENDER_SECONDS = 5
@@ -66,9 +67,9 @@ def describe(
 
 def _picture(walk: RedirectFollower, response: client.Response, purpose: Purpose) -> Rendition:
     announced = response.headers.get("content-length", "")[:20]
-    if announced.isdecimal() and int(announced) > MAX_FILE_BYTES:
+    if announced.isdecimal() and int(announced) > settings.LINKCARD_MAX_IMAGE_BYTES:
         raise FetchError(Failure.TOO_LARGE)
-    body = response.read(MAX_FILE_BYTES)
+    body = response.read(settings.LINKCARD_MAX_IMAGE_BYTES)
     if body.cut_by:
         raise FetchError(body.cut_by)
     return sandbox.run(_render, body.data, purpose, domain=walk.domain, seconds=RENDER_SECONDS)

@@ -1,5 +1,6 @@
 """Fetches a link, which may turn out to be a page or a file."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -16,7 +17,7 @@ from fetcher.worker import files
 from fetcher.worker.redirects import RedirectFollower
 
 ACCEPT = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"
-MAX_PAGE_BYTES = 2 * 2**20
+USUAL_PAGE_BYTES = 2 * 2**20  # A larger page gets more time in its decoder.
 ERROR_PAGE_BYTES = 256 * 1024  # A block page's words can follow a long style sheet.
 SNIFF_BYTES = 1024
 MAX_VALIDATOR_LENGTH = 512
@@ -37,7 +38,7 @@ def visit(walk: RedirectFollower) -> tuple[FetchResult, ParsedPage | None]:
             media_type = _media_type(response)
             if not extraction.is_page(media_type):
                 return files.describe(walk, response, media_type, _validators(walk, response)), None
-            body = response.read(MAX_PAGE_BYTES)
+            body = response.read(settings.LINKCARD_MAX_PAGE_BYTES)
         headers = response.headers
         reading = read(walk, body, headers.get("content-type", ""), headers.get("refresh", ""))
         if reading.refresh_url in (None, walk.url):
@@ -56,6 +57,7 @@ def read(
     site = sites.site_at(walk.url)
     arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER, refresh_header, site)
     seconds = 2 if settings.LINKCARD_PARSER == "lexbor" else 8
+    seconds *= max(1, math.ceil(len(body.data) / USUAL_PAGE_BYTES))
     return sandbox.run(extraction.read_page, *arguments, domain=walk.domain, seconds=seconds)
 
 

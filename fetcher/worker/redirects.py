@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from django.conf import settings
+
 from fetcher import client, sites, urls
 from fetcher.extraction import clean_text
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.messages import (
-    FETCH_SECONDS,
-    MAX_REDIRECTS,
     MAX_RETRY_AFTER,
     FetchResult,
     FetchState,
@@ -43,7 +43,8 @@ class RedirectFollower:
         self.visited = [*journey.passed, journey.url]
         self.domain = urls.domain_at(journey.url)
         self.retry_after = 0
-        self._deadline = client.Deadline(journey.seconds_left - reserve)
+        self._seconds = settings.LINKCARD_FETCH_SECONDS
+        self._deadline = client.Deadline(min(journey.seconds_left, self._seconds) - reserve)
         self._reserve = reserve
         self._jar = cookies.unpack(journey.cookies)
 
@@ -53,7 +54,7 @@ class RedirectFollower:
 
     @property
     def seconds_left(self) -> float:
-        return min(self._deadline.remaining + self._reserve, FETCH_SECONDS)
+        return min(self._deadline.remaining + self._reserve, self._seconds)
 
     @contextmanager
     def open(self, accept: str) -> Iterator[client.Response]:
@@ -85,7 +86,7 @@ class RedirectFollower:
             raise FetchError(Failure.BAD_REDIRECT, f"It redirects to {location}")
         # Allow one repeat: a site may redirect back to check a cookie that it has just set.
         is_loop = self.visited.count(target) > (1 if len(self._jar) else 0)
-        if is_loop or len(self.visited) > MAX_REDIRECTS:
+        if is_loop or len(self.visited) > settings.LINKCARD_MAX_REDIRECTS:
             raise FetchError(Failure.TOO_MANY_REDIRECTS)
         if not self.covers(target):
             step, jar = self.order.journey.step, cookies.pack(self._jar)
@@ -98,7 +99,7 @@ class RedirectFollower:
 
     def findings(self, **found: Any) -> FetchResult:
         """Build a result with the hops and the elapsed time filled in."""
-        return FetchResult(visited=self.visited, seconds=FETCH_SECONDS - self.seconds_left, **found)
+        return FetchResult(visited=self.visited, seconds=self._seconds - self.seconds_left, **found)
 
     def failed(self, error: FetchError) -> FetchResult:
         """Build the result for a `FetchError`."""

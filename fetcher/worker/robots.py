@@ -8,9 +8,9 @@ from protego import Protego
 
 from fetcher import client, sandbox, urls
 from fetcher.failures import Failure, FetchError
-from fetcher.jobs.messages import MAX_REDIRECTS
 
 MAX_BYTES = 500 * 1024  # The minimum that RFC 9309 requires a crawler to read.
+MAX_REDIRECTS = 5  # And the minimum that it should follow.
 
 HeadersFor = Callable[[str], dict[str, str]]  # Gives the headers to send to a URL.
 

@@ -7,7 +7,7 @@ from fetcher import client, extraction, headless, sandbox, sites, urls
 from fetcher.extraction.page import ParsedPage
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.messages import (
-    MAX_REDIRECTS,
+    REDIRECTS_BOUND,
     FetchResult,
     FetchState,
     WorkerRequest,
@@ -132,7 +132,7 @@ def _with_oembed(walk: RedirectFollower, so_far: FetchResult, body: client.Body)
     if after is None or after.failure:
         return replace(so_far, page=after.page if after else None)
     if subject != visited[-1]:  # Make the page the final URL, not the wall.
-        visited = [*visited[-MAX_REDIRECTS:], subject]
+        visited = [*visited[-REDIRECTS_BOUND:], subject]
     return FetchResult(visited=visited, page=after.page, seconds=so_far.seconds)
 
 

@@ -18,7 +18,7 @@ class AddressField(serializers.CharField):
         if not isinstance(data, str):
             self._refuse("The URL must be a string.")
         try:
-            return urls.parse_typed(data).href
+            return urls.typed_address(data)
         except urls.InvalidURL as error:
             self._refuse(str(error))
 

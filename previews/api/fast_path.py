@@ -66,6 +66,10 @@ async def answer(scope: Scope) -> Reply | None:
 
     key = query.link.key
     entry = card_cache.decode(await current.cache().aget(card_cache.cache_key(key)))
+    if query.link.is_scheme_guessed and not (
+        entry and entry.suffices(time.time(), max_age) and not entry.is_not_listening
+    ):
+        return None  # The view may have to fall back to http.
     if entry is None or not entry.suffices(time.time(), max_age):
         limits = quotas.fetch_limits(
             caller.account, headers.get(b"x-end-user", b"").decode("latin-1")

@@ -17,6 +17,7 @@ def added_to(
     if "raw" in query["include"]:
         extras["raw"] = answer.raw
     if "html" in query["include"]:
+        address = answer.href(address)
         style = {"size": query["size"], "theme": query["theme"]}
         extras["html"] = snippet.stylesheet_link() + snippet.render(card, href=address, **style)
     return asdict(card) | extras if extras else card

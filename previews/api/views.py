@@ -9,7 +9,7 @@ from backends.counters import Limit
 from backends.web.problems import Problem, problem_of
 from fetcher import links
 from fetcher.linkify import Span
-from fetcher.urls import InvalidURL, parse_typed
+from fetcher.urls import InvalidURL, typed_address
 from moderation import audit, targets
 from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.accounts.openapi import errors
@@ -149,7 +149,7 @@ class BatchView(CardView):
         try:
             if not isinstance(given, str):
                 raise InvalidURL("The URL must be a string.")
-            address = parse_typed(given).href
+            address = typed_address(given)
             link = links.link_to(address, query["lang"])
             return _Requested(self.ask(link, fetch=query["fetch"]), address)
         except Exception as error:

@@ -7,7 +7,6 @@ from django.conf import settings
 from fetcher import extraction, links, sites
 from fetcher.extraction.page import Page
 from fetcher.failures import Failure
-from fetcher.worker.pages import MAX_PAGE_BYTES
 from previews import card_cache
 from previews.card_data import CardData, Raw, Status
 from previews.render import public_card
@@ -17,7 +16,7 @@ def card_of(path: Path, url: str) -> Raw:
     """Extract the card of a saved page, with its raw layers. Raises `OSError` or `InvalidURL`."""
     link = links.parse_link(url)
     with path.open("rb") as file:
-        body = file.read(MAX_PAGE_BYTES)
+        body = file.read(settings.LINKCARD_MAX_PAGE_BYTES)
     parsed = extraction.read_page(
         body, link.address, parser=settings.LINKCARD_PARSER, site=sites.site_at(link.address)
     )

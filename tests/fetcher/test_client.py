@@ -1,3 +1,4 @@
+import functools
 import socket
 import threading
 import time
@@ -176,10 +177,18 @@ def test_a_flood_of_tiny_chunks_is_cut_short(site):
     assert fetch(site.url()).cut_by == Failure.TOO_LARGE
 
 
-def test_layers_of_compression_are_refused(site):
-    twice = compress(compress(b"hi", "gzip"), "gzip")
-    site.routes["/"] = {"body": twice, "headers": {"Content-Encoding": "gzip, gzip"}}
+def test_too_many_layers_of_compression_are_refused(site):
+    packed = functools.reduce(compress, ["gzip"] * 4, b"hi")
+    site.routes["/"] = {"body": packed, "headers": {"Content-Encoding": ["gzip"] * 4}}
     assert fetch(site.url()) == Body(b"", Failure.UNREADABLE)
+
+
+def test_an_inner_layer_that_unpacks_to_nothing_ends_at_the_limit(site):
+    packer = zlib.compressobj(wbits=31)
+    inner = packer.compress(b"start") + packer.flush(zlib.Z_SYNC_FLUSH)
+    packed = compress(inner + b"\x00\x00\x00\xff\xff" * MEGABYTE, "br")
+    site.routes["/"] = {"body": packed, "headers": {"Content-Encoding": "gzip, br"}}
+    assert fetch(site.url()) == Body(b"start", Failure.TOO_LARGE)
 
 
 @pytest.mark.parametrize("route", [{"drip_headers": 0.1}, {"gate": threading.Event()}])

@@ -11,7 +11,7 @@ from fetcher.extraction.markup.slimming import slimmed
 
 __all__ = ["Element", "Query", "as_utf8", "parse"]
 
-MAX_BYTES = 2 * 1024 * 1024
+MAX_BYTES = 16 * 1024 * 1024  # The most that LINKCARD_MAX_PAGE_BYTES may be.
 
 
 def as_utf8(body: bytes, content_type: str, url: str) -> bytes:

@@ -32,7 +32,7 @@ class Command(BaseCommand):
             logger.info("The egress proxy listens on %s:%d", host, port)
 
         logs.capture_strays()
-        proxy = Proxy(configured_policy(), Limits(connections=max_connections))
+        proxy = Proxy(configured_policy(), Limits.configured(max_connections))
         try:
             asyncio.run(serve_until_signal(proxy, host, port, announce))
         except (OSError, OverflowError) as error:

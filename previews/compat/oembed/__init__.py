@@ -104,6 +104,6 @@ class OembedView(CardView):
             card = answer.card
             if card.status == Status.REMOVED:
                 raise Problem(404, f"The link has been taken down ({card.reason}).", "removed")
-            return Response(resources.of(card, query["url"], box))
+            return Response(resources.of(card, answer.href(query["url"]), box))
 
         return self.respond_after([answer.watch], query["wait"], respond)
