@@ -16,6 +16,8 @@ from backends.queues.redis import RedisQueues
 from backends.wakeups import MemoryWakeups, RedisWakeups, Wakeups
 
 EMBEDDED_QUEUE = "store"
+HEADLESS_QUEUE = "headless"
+EMBEDDED_POOLS = {"fetch": 270, HEADLESS_QUEUE: 2}  # Their threads.
 
 
 @functools.cache
@@ -35,11 +37,21 @@ def wakeups() -> Wakeups:
 
 @functools.cache
 def queues() -> DomainQueues:
-    if settings.LINKCARD_EMBEDDED:
-        return MemoryQueues(settings.LINKCARD_SLOT_SECONDS)
-    return RedisQueues(settings.CELERY_BROKER_URL, settings.LINKCARD_SLOT_SECONDS)
+    seconds, max_bytes = settings.LINKCARD_SLOT_SECONDS, settings.LINKCARD_QUEUE_MEGABYTES * 2**20
+    if not settings.LINKCARD_EMBEDDED:
+        return RedisQueues(settings.CELERY_BROKER_URL, seconds, max_bytes)
+    in_process = MemoryQueues(seconds, max_bytes)
+    for pool, threads in EMBEDDED_POOLS.items():
+        in_process.announce(pool, "embedded", threads)
+    return in_process
 
 
 def celery_queue(name: str) -> str:
     """The Celery queue to use for `name`. The embedded size has one queue and one worker."""
     return EMBEDDED_QUEUE if settings.LINKCARD_EMBEDDED else name
+
+
+def thread_pool(celery_queue: str) -> str:
+    """The pool whose threads run a fetch. Embedded, a domain rule's queue has none of its own."""
+    is_absent = settings.LINKCARD_EMBEDDED and celery_queue not in EMBEDDED_POOLS
+    return "fetch" if is_absent else celery_queue

@@ -1,4 +1,7 @@
-"""Bounds on what a web process's callers share, and each caller's share of them."""
+"""Bounds on what a web process's callers share, and whom work is counted against.
+
+The claimant's owner also goes with a fetch into the domain queues and the decoders.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,12 +1,12 @@
 """The Celery task that fetches a page in an isolated worker."""
 
 import logging
-import time
 
 import msgspec
 from celery import shared_task
 
-from backends.process import tracing
+from backends import shares
+from backends.process import broker_clock, tracing
 from fetcher.failures import Failure
 from fetcher.jobs.messages import FetchResult, WorkerRequest, WorkerResponse
 from fetcher.worker import steps
@@ -22,14 +22,15 @@ def fetch_page(order: str, start_by: float, request_id: str) -> str:
 def run_order(encoded: str, start_by: float, request_id: str) -> str:
     """Run a worker's request. Both messages are JSON strings, so each is checked on decoding."""
     order = msgspec.json.decode(encoded, type=WorkerRequest)
-    with tracing.on_behalf_of(request_id):
+    claimant = shares.Claimant(order.account)
+    with tracing.on_behalf_of(request_id), shares.on_behalf_of(claimant):
         report = _run(order, start_by)
     return msgspec.json.encode(report).decode()
 
 
 def _run(order: WorkerRequest, start_by: float) -> WorkerResponse:
     journey = order.journey
-    if time.time() > start_by:  # The slot could expire mid-fetch, so ask for a new one.
+    if broker_clock.now() > start_by:  # The slot could expire mid-fetch, so ask for a new one.
         return WorkerResponse(findings=order.so_far, onward=journey)
     try:
         report = steps.carry_out(order)

@@ -10,6 +10,7 @@ from django.views.decorators.http import conditional_page
 
 from backends.db.database import OUTAGE_ERRORS
 from backends.outages import Unavailable
+from backends.queues import Priority
 from backends.web import long_poll
 from backends.web.methods import read_only
 from backends.web.problems import Problem
@@ -42,11 +43,11 @@ def serve(
     if response := _stored(image, requested):
         if image.purpose == Purpose.ICON and images.is_due(image):
             with suppress(*OUTAGE_ERRORS):  # The copy is served even if nothing can be written.
-                images.renewed(image)
+                images.renewed(image, Priority.BACKGROUND)
         return response
     if image.failure and not images.is_due(image) and not image.lease:
         raise _missing(image)
-    watch = images.watch(images.renewed(image))
+    watch = images.watch(images.renewed(image, Priority.USER))
 
     def respond(request: HttpRequest) -> HttpResponse:
         fetched = _servable(watch.latest)

@@ -19,6 +19,7 @@ from backends import current, disks, shares
 from backends.db import database
 from backends.outages import Unavailable
 from backends.process import background
+from backends.queues import Usage
 from backends.web.fast_path import Reply
 from linkcard import heartbeat
 from settings import environment as env
@@ -119,15 +120,17 @@ class SharedState(Collector):
         parts = {"database": not database.is_silent(), "cache": current.cache().is_up()}
         try:
             waiting, running, oldest = current.queues().backlog()
+            usage = current.queues().usage()
             parts |= {"broker": True} | (
                 {} if settings.LINKCARD_EMBEDDED else heartbeat.of_others()
             )
         except Unavailable:
             parts["broker"] = False
         else:
-            yield GaugeMetricFamily("linkcard_queue_waiting", "Fetches without a slot", waiting)
+            yield GaugeMetricFamily("linkcard_queue_waiting", "Fetches yet to start", waiting)
             yield GaugeMetricFamily("linkcard_queue_running", "Fetches with a slot", running)
             yield GaugeMetricFamily("linkcard_queue_oldest_seconds", "Longest wait so far", oldest)
+            yield from _bounds(usage)
         up = GaugeMetricFamily("linkcard_part_up", "Whether a part is running", labels=["part"])
         for part, is_up in parts.items():
             up.add_metric([part], is_up)
@@ -136,6 +139,17 @@ class SharedState(Collector):
         for disk in disks.known:
             full.add_metric([disk.part], disk.is_full())
         yield full
+
+
+def _bounds(usage: Usage) -> Iterator[Metric]:
+    yield GaugeMetricFamily("linkcard_queue_bytes", "Size of waiting fetches", usage.waiting_bytes)
+    yield GaugeMetricFamily("linkcard_queue_max_bytes", "Room for waiting fetches", usage.max_bytes)
+    threads = GaugeMetricFamily("linkcard_fetch_threads", "Fetch threads", labels=["pool", "state"])
+    for pool, (total, busy, slow) in usage.pools.items():
+        threads.add_metric([pool, "idle"], max(0, total - busy))
+        threads.add_metric([pool, "busy"], busy - slow)
+        threads.add_metric([pool, "slow_site"], slow)
+    yield threads
 
 
 def serve(*, with_shared_state: bool = False) -> bool:

@@ -3,15 +3,22 @@
 import logging
 import os
 import random
+import secrets
 import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from celery import bootsteps, signals
 from celery.apps.worker import Worker
 from celery.worker import state
+from django.conf import settings
 from prometheus_client import Counter
 
+from backends.outages import Unavailable
+from backends.process import background
+from backends.queues.redis import RedisQueues
 from linkcard import heartbeat
 from linkcard.celery import app
 
@@ -41,6 +48,26 @@ def work(role: str, queues: list[str], threads: int, recycle_seconds: float | No
     worker.recycle_at = time.monotonic() + lifetime
     worker.start()
     logger.info("The worker has stopped.")
+
+
+@contextmanager
+def offering_threads(pools: list[str], threads: int) -> Iterator[None]:
+    """Tell the domain queues of this worker's threads, for as long as it takes tasks."""
+    queues = RedisQueues(settings.CELERY_BROKER_URL, slot_seconds=0)  # It gives out no slots.
+    worker = secrets.token_hex(8)
+
+    def announce() -> None:
+        with suppress(Unavailable):
+            for pool in pools:
+                queues.announce(pool, worker, threads)
+
+    def announce_again() -> None:
+        if heartbeat.is_steady() and state.should_stop is None:
+            announce()
+
+    announce()
+    with background.repeating(announce_again, seconds=2):
+        yield
 
 
 class _Worker(Worker):

@@ -51,6 +51,7 @@ LINKCARD_BOT_KEY = bot.signing_key("LINKCARD_BOT_KEY", _public_url)
 LINKCARD_OBEY_ROBOTS = env.flag("LINKCARD_OBEY_ROBOTS")
 LINKCARD_HEADLESS_PER_MINUTE = env.number("LINKCARD_HEADLESS_PER_MINUTE", 30)
 LINKCARD_QUEUE_SIZE = env.number("LINKCARD_QUEUE_SIZE", 1000)
+LINKCARD_QUEUE_MEGABYTES = env.number("LINKCARD_QUEUE_MEGABYTES", 128, most=100_000)
 # A fetch may start late in its slot, and must still end in it. Short slots are for fault tests.
 _fetch_seconds = common.LINKCARD_FETCH_SECONDS
 LINKCARD_SLOT_SECONDS = env.number(

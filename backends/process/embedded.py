@@ -13,7 +13,8 @@ from django.conf import settings
 from backends import current
 from backends.process.scheduler import MonotonicScheduler
 
-THREADS = 256  # Started on demand. Fetches mostly wait, and must leave threads free for saving.
+# Started on demand. A fetch is saved on the thread that it was counted for; the rest run upkeep.
+THREADS = sum(current.EMBEDDED_POOLS.values()) + 16
 DRAIN_SECONDS = 6
 
 

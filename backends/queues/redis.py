@@ -1,4 +1,4 @@
-"""Domain queues in Redis. The logic is in queues.lua, so that each operation is atomic."""
+"""Domain queues in Redis. The logic is one Lua script, so that each operation is atomic."""
 
 import math
 from collections.abc import Collection
@@ -7,24 +7,49 @@ from typing import Any
 
 from backends import redis_clients
 from backends.outages import Breaker
-from backends.queues import Backlog, Job, QueueFull
+from backends.queues import (
+    DEFAULT_MAX_BYTES,
+    DEFAULT_THREADS,
+    SLOW_SECONDS,
+    Backlog,
+    BacklogFull,
+    Job,
+    PoolUsage,
+    QueueFull,
+    Usage,
+)
 
 TIMEOUT_SECONDS = 2
+ANNOUNCEMENT_SECONDS = 7
+SCRIPT_PARTS = ("state.lua", "scheduler.lua", "upgrade.lua", "operations.lua")
+REFUSALS = {b"line": QueueFull, b"memory": BacklogFull}
 
 
 class RedisQueues:
-    def __init__(self, url: str, slot_seconds: float) -> None:
+    def __init__(
+        self,
+        url: str,
+        slot_seconds: float,
+        max_bytes: int = DEFAULT_MAX_BYTES,
+        slow_seconds: float = SLOW_SECONDS,
+    ) -> None:
         self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
-        self._slot_life = _milliseconds(slot_seconds)
-        source = Path(__file__).with_name("queues.lua").read_text()
+        self._options = (
+            _milliseconds(slot_seconds),
+            round(slow_seconds * 1000),
+            max_bytes,
+            DEFAULT_THREADS,
+        )
+        source = "".join(Path(__file__).with_name(part).read_text() for part in SCRIPT_PARTS)
         self._script = self._redis.register_script(source)
         self._breaker = Breaker("broker", self._redis.ping, redis_clients.ERRORS)
 
     def push(self, domain: str, job: Job, *, slots: int, capacity: int) -> list[bytes]:
-        started = self._run("push", domain, job.id, job.payload, int(job.priority), slots, capacity)
-        if started is None:
-            raise QueueFull(domain)
-        return list(started)
+        details = (job.id, job.payload, int(job.priority), job.account, job.pool)
+        answer = self._run("push", domain, *details, slots, capacity)
+        if isinstance(answer, bytes):
+            raise REFUSALS[answer](domain)
+        return list(answer)
 
     def release(self, domain: str, job_id: str) -> list[bytes]:
         return list(self._run("release", domain, job_id))
@@ -42,13 +67,24 @@ class RedisQueues:
             arrivals = self._redis.zmscore("queues:held", list(job_ids))
         return {job_id for job_id, arrival in zip(job_ids, arrivals, strict=True) if arrival}
 
+    def announce(self, pool: str, worker: str, threads: int) -> None:
+        with self._breaker.guard():  # Plain commands, because fetch workers may not run scripts.
+            until = (self._redis.time()[0] + ANNOUNCEMENT_SECONDS) * 1000
+            self._redis.zadd(f"queues:workers:{pool}", {f"{threads} {worker}": until})
+            self._redis.sadd("queues:pools", pool)
+
     def backlog(self) -> Backlog:
         waiting, running, oldest = self._run("backlog")
         return Backlog(waiting, running, oldest / 1000)
 
+    def usage(self) -> Usage:
+        waiting_bytes, max_bytes, *pools = self._run("usage")
+        by_name = {name.decode(): PoolUsage(*counts) for name, *counts in pools}
+        return Usage(waiting_bytes, max_bytes, by_name)
+
     def _run(self, operation: str, *arguments: str | bytes | int) -> Any:
         with self._breaker.guard():
-            return self._script(args=[operation, self._slot_life, *arguments])
+            return self._script(args=[operation, *self._options, *arguments])
 
 
 def _milliseconds(seconds: float) -> int:

@@ -1,7 +1,6 @@
-"""Moves fetches through the domain queues. A fetch is sent to Celery once it has a slot."""
+"""Moves fetches through the domain queues. A fetch is sent to Celery once it can start."""
 
 import logging
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, Literal
@@ -10,9 +9,11 @@ import msgspec
 from celery import current_app
 from django.conf import settings
 from kombu.exceptions import OperationalError
+from prometheus_client import Histogram
 
 from backends import current, redis_clients
 from backends.outages import Unavailable
+from backends.process import broker_clock
 from backends.queues import Job, Priority
 from fetcher.jobs import identity
 from fetcher.jobs.messages import FetchId, WorkerRequest, WorkerResponse
@@ -29,6 +30,13 @@ OPTIONS: dict[str, Any] = {
 }
 PROBE_QUEUE = "probe:sending"  # No worker reads it.
 
+WAIT_SECONDS = Histogram(
+    "linkcard_queue_wait_seconds",
+    "Wait for a slot and a thread",
+    ["chain"],
+    buckets=(0.1, 1, 3, 10, 60),
+)
+
 CHAINS = {"page": ("fetch_page", "save_page"), "image": ("resize_image", "save_image")}
 Chain = Literal["page", "image"]
 
@@ -40,6 +48,7 @@ class QueuedFetch(msgspec.Struct, array_like=True):
     ticket: FetchId
     order: WorkerRequest
     celery_queue: str
+    queued_at: float | None = None  # By the broker's clock.
 
 
 Veto = Callable[[WorkerRequest], bool]
@@ -57,13 +66,15 @@ def submit(parcel: QueuedFetch, *, priority: Priority, slots: int) -> None:
     capacity = settings.LINKCARD_QUEUE_SIZE
     if priority == Priority.BACKGROUND:  # Leaves room for users' own links.
         capacity = max(1, capacity // 2)
-    job = Job(parcel.ticket.lease, msgspec.json.encode(parcel), priority)
+    ticket, parcel.queued_at = parcel.ticket, broker_clock.now()
+    pool = current.thread_pool(parcel.celery_queue)
+    job = Job(ticket.lease, msgspec.json.encode(parcel), priority, ticket.account, pool)
     with suppress(Unavailable):
-        _send_all(current.queues().push(parcel.ticket.queue, job, slots=slots, capacity=capacity))
+        _send_all(current.queues().push(ticket.queue, job, slots=slots, capacity=capacity))
 
 
 def release(ticket: FetchId) -> None:
-    """Free the fetch's slot, and send the next fetch of its domain."""
+    """Free the fetch's slot and thread, and send the fetches whose turn it is."""
     with suppress(Unavailable):
         _send_all(current.queues().release(ticket.queue, ticket.lease))
 
@@ -102,7 +113,10 @@ def _send(parcel: QueuedFetch) -> None:
         report = WorkerResponse(findings=order.so_far, onward=order.journey, withheld=True)
         current_app.send_task(save, (_encode(report), ticket), **OPTIONS)
         return
-    start_by = time.time() + settings.LINKCARD_SLOT_SECONDS * START_SHARE
+    now = broker_clock.now()
+    if parcel.queued_at is not None:
+        WAIT_SECONDS.labels(parcel.chain).observe(max(0, now - parcel.queued_at))
+    start_by = now + settings.LINKCARD_SLOT_SECONDS * START_SHARE
     current_app.send_task(
         fetch,
         (_encode(identity.signed(order)), start_by, parcel.ticket.request_id),

@@ -81,6 +81,7 @@ class WorkerRequest(Struct, kw_only=True, omit_defaults=True):
     may_render: bool = False
     exclusions: HashedBlocklist | None = None  # For rendering, which cannot report each request.
     signatures: dict[str, dict[str, str]] = {}  # By URL, the headers that sign its request.
+    account: Token = ""  # Whose share of the decoders it uses.
 
 
 class WorkerResponse(Struct, kw_only=True, omit_defaults=True):
@@ -99,3 +100,4 @@ class FetchId(Struct, array_like=True):
     lease: Token
     queue: Token
     request_id: Token = ""
+    account: Token = ""

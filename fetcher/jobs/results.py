@@ -6,6 +6,7 @@ from collections.abc import Callable
 import msgspec
 from prometheus_client import Counter, Histogram
 
+from backends import shares
 from backends.process import tracing
 from fetcher import extraction, urls
 from fetcher.jobs import dispatch
@@ -27,7 +28,8 @@ def receive(chain: dispatch.Chain, encoded_report: str, encoded_ticket: str, sav
     If `save` raises, the slot stays taken, so fetching stops while saving is failing.
     """
     ticket = msgspec.json.decode(encoded_ticket, type=FetchId)
-    with tracing.on_behalf_of(ticket.request_id):
+    claimant = shares.Claimant(ticket.account)
+    with tracing.on_behalf_of(ticket.request_id), shares.on_behalf_of(claimant):
         report = _checked(encoded_report)
         if report and report.retry_after:
             dispatch.pause(ticket, report.retry_after)

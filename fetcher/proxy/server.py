@@ -6,8 +6,13 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 
+from prometheus_client import Gauge
+
 from fetcher.egress.ip_policy import IPPolicy
 from fetcher.proxy.session import Limits, Session
+
+OPEN = Gauge("linkcard_proxy_open_connections", "Connections that the proxy holds")
+MOST = Gauge("linkcard_proxy_max_connections", "Connections that the proxy may hold")
 
 
 class Proxy:
@@ -20,6 +25,8 @@ class Proxy:
     ) -> None:
         """Serve until `stop` is set. `ready` is given the port, once it is open."""
         server = await asyncio.start_server(self._accept, host, port, backlog=1024)
+        OPEN.set_function(lambda: len(self._sessions))
+        MOST.set(self._limits.connections)
         ready(server.sockets[0].getsockname()[1])
         await stop.wait()
         server.close()

@@ -4,22 +4,27 @@ import atexit
 import os
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from fetcher.sandbox.pool import Pool
+if TYPE_CHECKING:
+    from fetcher.sandbox.pool import Pool
 
 T = TypeVar("T")
 
 _lock = threading.Lock()
-_pool: Pool | None = None
+_pool: "Pool | None" = None
 
 
-def run(function: Callable[..., T], *args: Any, domain: str, seconds: float = 2.0) -> T:
+def run(
+    function: Callable[..., T], *args: Any, domain: str, seconds: float = 2.0, pixels: bool = False
+) -> T:
     """Call a pure, importable function in a child, with `seconds` of CPU time.
 
-    A FetchError from the function is re-raised. Any other failure raises one with UNREADABLE.
+    Set `pixels` for work on a picture, which must leave a child free for page text.
+    A FetchError from the function is re-raised. Any other failure raises one with UNREADABLE,
+    or with BUSY if no child came free.
     """
-    with _current_pool().borrow(domain) as child:
+    with _current_pool().borrow(domain, pixels) as child:
         return cast(T, child.call(function, args, seconds))
 
 
@@ -37,8 +42,11 @@ def stop() -> None:
         pool.stop()
 
 
-def _current_pool() -> Pool:
-    from django.conf import settings  # Imported late: children load this package without Django.
+def _current_pool() -> "Pool":
+    # Imported late: children load this package, and need neither Django nor the metrics.
+    from django.conf import settings
+
+    from fetcher.sandbox.pool import Pool
 
     global _pool
     with _lock:

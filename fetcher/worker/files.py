@@ -72,7 +72,9 @@ def _picture(walk: RedirectFollower, response: client.Response, purpose: Purpose
     body = response.read(settings.LINKCARD_MAX_IMAGE_BYTES)
     if body.cut_by:
         raise FetchError(body.cut_by)
-    return sandbox.run(_render, body.data, purpose, domain=walk.domain, seconds=RENDER_SECONDS)
+    return sandbox.run(
+        _render, body.data, purpose, domain=walk.domain, seconds=RENDER_SECONDS, pixels=True
+    )
 
 
 def _add_excerpt(walk: RedirectFollower, response: client.Response, page: Page) -> None:

@@ -22,7 +22,7 @@ def read(image: Image, variant: Variant) -> bytes | None:
     if original is None:
         return None
     # An isolated worker made the original, so it is untrusted and is decoded in the sandbox.
-    data = sandbox.run(pipeline.convert, original, *variant, domain=image.key)
+    data = sandbox.run(pipeline.convert, original, *variant, domain=image.key, pixels=True)
     with suppress(Unavailable):  # It is then made again for the next request.
         storage.write(image.key, image.digest, data, variant)
     return data

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from backends.db.leases import new_token
 from backends.errors import RateLimited
+from backends.queues import Priority
 from fetcher.links import digest
 from imaging import attachment, images
 from imaging.attachment import Referrer
@@ -42,7 +43,7 @@ def adopt(link: ShortLink) -> None:
     if image is None or (not image.lease and images.is_due(image, not_before)):
         if not _may_fetch(link):
             return
-        image = images.request(link.card_image_url, not_before=not_before)
+        image = images.request(link.card_image_url, not_before=not_before, priority=Priority.USER)
     if not image.lease:
         _settle(link.pk, image)
 

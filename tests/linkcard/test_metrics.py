@@ -83,7 +83,9 @@ def test_every_metric_in_the_alerts_and_the_docs_exists(watched, site):
     named = set(re.findall(r"linkcard_\w+", " ".join(texts)))
 
     def unknown():
-        families = [each for part in ("web0", "store", "proxy") for each in watched.families(part)]
+        families = [
+            each for part in ("web0", "store", "fetch0", "proxy") for each in watched.families(part)
+        ]
         known = {sample.name for family in families for sample in family.samples}
         known |= {family.name + "_total" * (family.type == "counter") for family in families}
         return named - known

@@ -8,11 +8,13 @@ from django.core.management import BaseCommand, CommandError
 from backends.db import migrate
 from backends.process import background, tuning
 from backends.process.command_base import refuse_redis_cluster
+from backends.queues import DEFAULT_THREADS
 from fetcher import sandbox
+from fetcher.jobs import dispatch
 from linkcard import heartbeat, metrics, workers
 from settings import logs
 
-THREADS = {"fetch": 200, "store": 8}
+THREADS = {"fetch": DEFAULT_THREADS, "store": 8}
 
 
 class Command(BaseCommand):
@@ -21,7 +23,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("role", choices=THREADS)
-        parser.add_argument("--threads", type=int, help="default: 200 to fetch, 8 to store")
+        parser.add_argument(
+            "--threads",
+            type=int,
+            help="default: {fetch} to fetch, {store} to store".format(**THREADS),
+        )
         parser.add_argument(
             "--queues", help="for fetch: comma-separated, such as headless or a domain rule's own"
         )
@@ -47,9 +53,13 @@ class Command(BaseCommand):
             if role == "store":
                 migrate.bring_up_to_date()
                 stack.enter_context(background.running())
+                # Not left to `heal` alone, because a full broker takes no task from beat.
+                reap_seconds = settings.LINKCARD_SLOT_SECONDS / 6
+                stack.enter_context(background.repeating(dispatch.reap, seconds=reap_seconds))
             else:
                 sandbox.start("fetcher.extraction", "imaging.pipeline")
                 stack.callback(sandbox.stop)
+                stack.enter_context(workers.offering_threads(queues, threads))
                 tuning.ease_garbage_collection()
             stack.enter_context(heartbeat.shown_as(queues))
             metrics.serve(with_shared_state=role == "store")

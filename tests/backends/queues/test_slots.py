@@ -3,22 +3,6 @@ import time
 import pytest
 
 from backends.queues import Job, Priority, QueueFull
-from backends.queues.memory import MemoryQueues
-from backends.queues.redis import RedisQueues
-
-
-@pytest.fixture(params=["memory", "redis"])
-def make_queues(request):
-    if request.param == "memory":
-        return MemoryQueues
-    server = request.getfixturevalue("redis_server")
-    server.client().flushall()
-    return lambda slot_seconds: RedisQueues(server.url, slot_seconds)
-
-
-@pytest.fixture
-def queues(make_queues):
-    return make_queues(60)
 
 
 def push(queues, name, priority=Priority.USER, domain="a.test", slots=1, capacity=10):
