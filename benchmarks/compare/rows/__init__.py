@@ -3,6 +3,7 @@
 from benchmarks.compare.rows import (
     cached,
     crowds,
+    floods,
     guarded,
     idle,
     memory,
@@ -25,6 +26,7 @@ ROWS = {
     "image": ("New page with a 1200×630 JPEG", new_links.image),
     "slow": ("New link, site answering in 800 ms", new_links.slow),
     "stampede": ("100,000 requests in a minute for one new link", crowds.stampede),
+    "floods": ("Silent sites, large pictures and a burst, from three accounts", floods.floods),
     "in-flight": ("370 fetches in flight", memory.in_flight),
     "growth": ("20,000 new cards", memory.growth),
     "million": ("A million cards against 100,000", scale.million),  # Last: it empties the cache.

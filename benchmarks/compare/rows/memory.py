@@ -70,7 +70,7 @@ def _of_fetch_workers(reading):
 
 @contextmanager
 def _second_fetch_worker(stack):
-    """Start another fetch worker, because each has only 200 threads."""
+    """Start another fetch worker, because each gives an account only 200 threads."""
     worker = stack.add_worker("fetch1", "fetch")
     try:
         yield worker.wait_until_ready()
