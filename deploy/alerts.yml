@@ -90,3 +90,36 @@ groups:
         expr: sum(rate(linkcard_clicks_dropped_total[5m])) > 0
         labels: {severity: ticket}
         annotations: {summary: A click buffer is full. Check that the database takes writes.}
+
+  - name: linkcard-fetch-bounds
+    rules:
+      - alert: LinkcardBacklogNearlyFull
+        expr: max(linkcard_queue_bytes) >= 0.8 * min(linkcard_queue_max_bytes)
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "New links will be refused. Add workers, or memory for the broker."}
+      - alert: LinkcardFetchesRefused
+        expr: sum by (bound) (rate(linkcard_queue_refusals_total[10m])) > 0.1
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "Fetches keep meeting the bound of the {{ $labels.bound }}."}
+      - alert: LinkcardFetchThreadsBusy
+        expr: sum by (pool) (linkcard_fetch_threads{state="idle"}) / sum by (pool) (linkcard_fetch_threads) < 0.1
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "Hardly a thread of {{ $labels.pool }} is idle. Add workers."}
+      - alert: LinkcardPagesWait
+        expr: histogram_quantile(0.5, sum by (le) (rate(linkcard_queue_wait_seconds_bucket{chain="page"}[10m]))) > 3
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: Most pages wait over 3 s for a slot or a thread.}
+      - alert: LinkcardDecodersBusy
+        expr: histogram_quantile(0.95, sum by (kind, le) (rate(linkcard_decoder_wait_seconds_bucket[10m]))) > 3 or sum by (kind) (rate(linkcard_decoder_refusals_total[10m])) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "Decoders for {{ $labels.kind }} fall behind. Add cores and decoders."}
+      - alert: LinkcardProxyNearlyFull
+        expr: linkcard_proxy_open_connections > 0.8 * linkcard_proxy_max_connections
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "Raise --max-connections of {{ $labels.instance }}, or add a proxy."}
