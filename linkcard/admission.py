@@ -1,7 +1,6 @@
 """Finds a request's route and caller before its body is read or it waits for a thread."""
 
 import asyncio
-from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
 
@@ -49,7 +48,7 @@ async def admit(environ: dict[str, Any], body_size: int | None) -> Admission:
             api_request = Request(request, authenticators=authenticators, parser_context=context)
             owner = await _key_owner(api_request, is_required=has_body)
         else:
-            owner = await _session_owner(request)
+            owner = await _session_owner(request, is_required=has_body)
     usual = ADMIN_LIMITS if match.app_name == "admin" else RouteLimits()
     limits = routes.limits_of(match.func) or usual
     if owner:
@@ -88,13 +87,16 @@ def _known_caller(request: Request) -> keys.Caller | None:
     return None
 
 
-async def _session_owner(request: WSGIRequest) -> str:
+async def _session_owner(request: WSGIRequest, *, is_required: bool) -> str:
     session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
     if not session_key.isalnum():
         return ""
     if session_key not in _session_owners:
         session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-        with suppress(Unavailable):  # The view may not need the database.
+        try:
             if user_id := await threads.query(session.get, SESSION_KEY):
                 _session_owners[session_key] = f"user:{user_id}"
+        except Unavailable:
+            if is_required:  # Otherwise the view may do without the database.
+                raise
     return _session_owners.get(session_key, "")

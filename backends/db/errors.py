@@ -8,10 +8,13 @@ from django.conf import settings
 
 from backends import disks
 from backends.outages import Unavailable
+from backends.shares import DROPPED
 
 QUERY_CANCELED, DISK_FULL = "57014", "53100"  # PostgreSQL's codes.
 # The table takes about a megabyte, and is gone when its connection closes.
 WRITE_PROBE = "CREATE TEMPORARY TABLE probe AS SELECT generate_series(1, 30000)"
+
+_TIMEOUTS = DROPPED.labels("slow_query")
 
 
 class QueryTimeout(Unavailable):
@@ -23,6 +26,7 @@ def outage_of(error: Exception) -> Unavailable:
     if isinstance(error, Unavailable):
         return error
     if _code_of(error) in (QUERY_CANCELED, sqlite3.SQLITE_INTERRUPT):
+        _TIMEOUTS.inc()
         return QueryTimeout("The query took too long. Ask for less, or search for a longer word.")
     return disk.refusal() if is_disk_full(error) else Unavailable("The database is down.")
 

@@ -15,12 +15,9 @@ from typing import Any
 import psycopg
 from django import db
 
-from backends.shares import DROPPED
-
 CHECK_SECONDS = 0.1
 CANCEL_SECONDS = 1
 
-_TIMEOUTS = DROPPED.labels("slow_query")
 _active: set["QueryLimit"] = set()
 _any_active = threading.Event()
 
@@ -51,7 +48,6 @@ class QueryLimit:
             if self._running and time.monotonic() - self._running[1] > self.seconds:
                 _interrupt(self._running[0])
                 self._running = None
-                _TIMEOUTS.inc()
 
     def _execute(
         self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any
