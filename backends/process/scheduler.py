@@ -1,6 +1,7 @@
 """Beat's scheduler, on the monotonic clock."""
 
 import time
+from functools import cached_property
 from typing import Any
 
 from celery.beat import ScheduleEntry, Scheduler
@@ -12,9 +13,9 @@ class MonotonicScheduler(Scheduler):
     It keeps no schedule file, as every interval is short.
     """
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._last_sent: dict[str, float] = {}
-        super().__init__(*args, **kwargs)
+    @cached_property
+    def _last_sent(self) -> dict[str, float]:
+        return {}
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         """Send the tasks that are due, and return the seconds until the next tick."""
