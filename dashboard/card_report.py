@@ -11,9 +11,9 @@ from django.urls import reverse
 from fetcher.failures import Failure
 from previews.card_data import CardData, Raw, Status
 from previews.cards import PendingCard
-from previews.render import snippet
+from previews.render import facts, snippet
 
-TEXT_FIELDS = "title description site_name author published_at language canonical_url".split()
+TEXT_FIELDS = "type title description site_name author published_at language canonical_url".split()
 NOT_LAYERS = ("redirects", "warnings", "image_source", "icon_source")
 
 
@@ -29,7 +29,7 @@ def of(answer: PendingCard, address: str) -> dict[str, Any]:
         "address": address,
         "card": card,
         "verdict": _verdict(card),
-        "large": snippet.render(card, href=address),
+        "large": snippet.render(card, href=address, player=True),
         "compact": snippet.render(card, size="compact", href=address),
         "dark": snippet.render(card, size="compact", theme="dark", href=address),
         "fields": _fields(card, raw),
@@ -52,6 +52,13 @@ def _fields(card: CardData, raw: Raw) -> list[Field]:
     values |= {"image": raw["image_source"], "icon": raw["icon_source"]}
     if card.embed:
         values["embed"] = card.embed.url
+    if card.media:
+        values["media"] = card.media.url
+    values |= {fact.name: fact.text for fact in facts.of(card)}
+    if card.labels:
+        values["labels"] = "; ".join(f"{pair.label}: {pair.value}" for pair in card.labels)
+    if card.sensitive:
+        values["sensitive"] = "true"
     if card.file:
         values["file"] = ", ".join(filter(None, (card.file.name, card.file.content_type)))
     return [Field(name, value, card.sources.get(name)) for name, value in values.items()]

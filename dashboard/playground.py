@@ -55,7 +55,9 @@ def show(request: HttpRequest) -> HttpResponse:
     found = card_report.of(answer, form.cleaned_data["url"])
     context: dict[str, object] = {"report": found}
     show_new_link(request, context)
-    response = page(request, form, **context)
+    response = page(
+        request, form, players=bool(found["card"].embed or found["card"].media), **context
+    )
     if found["card"].status == Status.PENDING:
         response["Refresh"] = "2"
     return response
@@ -94,9 +96,12 @@ def back_to(form: LinkForm, **query: str) -> HttpResponse:
     return redirect(reverse("playground", query={"url": form.cleaned_data["url"], **query}))
 
 
-def page(request: HttpRequest, form: LinkForm, **context: object) -> HttpResponse:
+def page(
+    request: HttpRequest, form: LinkForm, *, players: bool = False, **context: object
+) -> HttpResponse:
     status = 400 if form.errors else 200
-    return render_strictly(request, "playground/page.html", {"form": form, **context}, status)
+    context["form"] = form
+    return render_strictly(request, "playground/page.html", context, status, players=players)
 
 
 ACCOUNT = "default"  # That of the first start's key, which so finds the links made here.

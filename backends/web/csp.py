@@ -6,11 +6,18 @@ from django.shortcuts import render
 
 
 def render_strictly(
-    request: HttpRequest, template: str, context: dict[str, object], status: int = 200
+    request: HttpRequest,
+    template: str,
+    context: dict[str, object],
+    status: int = 200,
+    *,
+    players: bool = False,
 ) -> HttpResponse:
+    """`players` allows a card's player, whose frame loads the stylesheet from the public URL."""
     response = render(request, template, context, status=status)
+    more = f" {settings.LINKCARD_PUBLIC_URL}; frame-src https:; media-src https:" if players else ""
     response["Content-Security-Policy"] = (
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        f"default-src 'none'; script-src 'self'; style-src 'self'{more}; connect-src 'self'; "
         f"img-src 'self' data: {settings.LINKCARD_PUBLIC_URL}; "
         "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     )

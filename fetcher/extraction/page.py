@@ -17,6 +17,8 @@ MAX_DESCRIPTION = 1000
 MAX_NAME = 200
 MAX_IMAGE_CANDIDATES = 3
 MAX_WARNINGS = 20
+MAX_SECTIONS = 1000
+MAX_ANCHORS = 6  # Of one section.
 MAX_LABELS = 4
 MAX_LABEL = 80
 MAX_COUNT = 10**10
@@ -118,6 +120,18 @@ class Label(Struct, frozen=True):
     value: LabelText
 
 
+class Section(Struct, frozen=True):
+    title: Annotated[Name | None, Meta(description="The heading that the part is under.")]
+    text: Annotated[Name | None, Meta(description="Its first words.")]
+
+
+class Anchored(Struct, frozen=True, array_like=True):
+    """A section, with the fragments that lead to it."""
+
+    names: Annotated[list[Name], Meta(max_length=MAX_ANCHORS)]
+    section: Section
+
+
 class CardFields(Struct, kw_only=True):
     """The fields that a card takes from its page unchanged. They are public: add, never rename.
 
@@ -153,6 +167,8 @@ class Page(CardFields, kw_only=True, omit_defaults=True):
 
     images: Annotated[list[ImageCandidate], Meta(max_length=MAX_IMAGE_CANDIDATES)] = []
     icon: Address | None = None
+    # None unless the fetch was asked to read them.
+    sections: Annotated[list[Anchored], Meta(max_length=MAX_SECTIONS)] | None = None
     sources: Annotated[dict[Term, Term], Meta(max_length=40)] = {}
     warnings: Annotated[list[Title], Meta(max_length=MAX_WARNINGS)] = []
     layers: Annotated[dict[str, Any], Meta(extra={"format": "raw-layers"})] = {}

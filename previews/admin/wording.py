@@ -22,12 +22,22 @@ ADVICE = {
     Failure.BUSY: "Refresh in a minute, or allow the site more fetches at once.",
 }
 
-FIELDS = {"site_name": "site name", "published_at": "date", "canonical_url": "main address"}
+FIELDS = {
+    "site_name": "site name",
+    "published_at": "date",
+    "canonical_url": "main address",
+    "availability": "stock",
+    "reading_minutes": "reading time",
+    "starts_at": "start",
+    "ends_at": "end",
+}
 
 SOURCES = {  # By the start of a rule's name.
     "override": "Our staff's override",
     "og:": "An Open Graph tag",
     "article:": "An Open Graph tag",
+    "product:": "A product tag",
+    "microdata": "The page's structured data",
     "twitter:": "A Twitter tag",
     "json-ld": "The page's structured data",
     "oembed": "The site's oEmbed service",

@@ -5,17 +5,20 @@ from urllib.parse import urlsplit
 
 from django.utils import timezone
 from django.utils.html import format_html
+from msgspec.structs import replace
 
+from fetcher.extraction.page import Details
 from imaging.storage import WIDTHS
 from previews import lifetimes
 from previews.card_data import CardData, Status
-from previews.render import snippet
+from previews.render import facts, snippet
 
 Resource = dict[str, Any]
 
 # These match the stylesheet. A browser test checks that the fullest card fits these heights.
 CARD_WIDTH, NARROWEST_CARD, BANNER_RATIO = 520, 200, 1.91
 LARGE_TEXT_HEIGHT, COMPACT_HEIGHT = 164, 138
+FACTS_HEIGHT, LABELS_HEIGHT = 52, 42
 
 USUAL_PLAYER = (640, 360)
 PLAYER = (
@@ -30,7 +33,8 @@ class Box(NamedTuple):
 
 
 def of(card: CardData, address: str, box: Box) -> Resource:
-    copy = _largest_copy(card, box)
+    # A consumer would not blur a sensitive picture, so it gets only our own drawing.
+    copy = {} if card.sensitive else _largest_copy(card, box)
     origin = urlsplit(card.final_url or card.url)
     resource = {
         "version": "1.0",
@@ -68,7 +72,7 @@ def _photo(card: CardData, copy: Resource) -> Resource | None:
 
 
 def _player(card: CardData, box: Box) -> Resource | None:
-    if not (embed := card.embed):
+    if not (embed := card.embed) or card.sensitive:
         return None
     width, height = (embed.width, embed.height) if embed.width and embed.height else USUAL_PLAYER
     scale = min(1, box.width / width, box.height / height)
@@ -82,12 +86,15 @@ def _rich(card: CardData, address: str, box: Box) -> Resource | None:
     width = min(CARD_WIDTH, box.width)
     if card.status != Status.READY or width < NARROWEST_CARD or box.height < COMPACT_HEIGHT:
         return None
-    large_height = round(width / BANNER_RATIO) + LARGE_TEXT_HEIGHT
+    rows = FACTS_HEIGHT * bool(facts.of(card)) + LABELS_HEIGHT * bool(card.labels)
+    if box.height < COMPACT_HEIGHT + rows:
+        card, rows = replace(card, details=Details(), labels=[]), 0
+    large_height = round(width / BANNER_RATIO) + LARGE_TEXT_HEIGHT + rows
     is_large = snippet.fits_banner(card) and large_height <= box.height
     drawn = snippet.render(card, size="large" if is_large else "compact", href=address)
     frame = '<div style="max-width:{}px">{}{}</div>'
     html = format_html(frame, width, snippet.stylesheet_link(), drawn)
-    height = large_height if is_large else COMPACT_HEIGHT
+    height = large_height if is_large else COMPACT_HEIGHT + rows
     return {"type": "rich", "html": html, "width": width, "height": height}
 
 
