@@ -45,6 +45,7 @@ class FetchRequest(NamedTuple):
     language: str = ""
     validators: Validators | None = None
     so_far: FetchResult | None = None
+    with_sections: bool = False
 
 
 def send(row: LeasedRow, errand: FetchRequest) -> FetchResult | None:
@@ -63,6 +64,7 @@ def send(row: LeasedRow, errand: FetchRequest) -> FetchResult | None:
         language=errand.language or settings.LINKCARD_ACCEPT_LANGUAGE,
         validators=errand.validators,
         so_far=errand.so_far,
+        with_sections=errand.with_sections,
         obey_robots=policy.obey_robots,
         report_every_hop=domain in blocklist.current().domains or rules.differ_within(domain),
         may_render=policy.headless,

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from datetime import datetime
 
 import msgspec
+from django.utils import timezone
+from msgspec.structs import replace
 
 from backends import current
 from backends.cache import ABOVE_ALL_VERSIONS
@@ -38,6 +40,7 @@ class CachedCard(msgspec.Struct, array_like=True):
     checked_at: float
     fresh_until: float
     is_not_listening: bool = False  # The link's own host accepted no connection.
+    lacks_sections: bool = True  # A fetch could give them, or is about to.
 
     def is_fresh(self, now: float, max_age: float | None = None) -> bool:
         return (
@@ -78,6 +81,7 @@ def entry_of(card: Card) -> CachedCard:
         checked_at=card.checked_at.timestamp(),
         fresh_until=card.fresh_until.timestamp() if card.fresh_until else 0,
         is_not_listening=card.is_not_listening,
+        lacks_sections=_lacks_sections(card, page),
     )
 
 
@@ -133,12 +137,31 @@ def _data_of(card: Card, page: Page) -> CardData:
     data.fresh_until = _to_the_second(card.fresh_until)
     if page.icon:
         data.icon = CardIcon(path_of(images.key_of(page.icon, Purpose.ICON)))
+    if _offer_is_outdated(card, page):  # The row keeps them, for a 304 to confirm.
+        data.details = replace(data.details, price=None, availability=None)
+        data.sources.pop("price", None)
+        data.sources.pop("availability", None)
     if card.status == Status.PLAIN:
         data.reason = str(card.failure)
         data.retryable = may_pass(card.failure, card.http_status)
     else:
         data.retryable = card.status == Status.PENDING or card.image_may_come
     return data
+
+
+def _lacks_sections(card: Card, page: Page) -> bool:
+    if page.sections is not None or page.file or card.status == Status.PLAIN:
+        return False
+    # If the fetch for them failed, they come with the next refresh.
+    return bool(card.lease) or not card.wants_sections
+
+
+def _offer_is_outdated(card: Card, page: Page) -> bool:
+    """Whether failed refreshes have kept a price or stock past the card's usual lifetime."""
+    if not (card.failure and card.fetched_at and (page.details.price or page.details.availability)):
+        return False
+    lifetime = lifetimes.of_page(card.visited[-1], page.published_at, card.fetched_at)
+    return timezone.now() > card.fetched_at + lifetime
 
 
 def _to_the_second(moment: datetime | None) -> datetime | None:

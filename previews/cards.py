@@ -36,6 +36,7 @@ class RequestOptions(NamedTuple):
     max_age: float | None = None
     fetch: bool = True
     priority: Priority = Priority.USER
+    sections: bool = False  # Fetch a known page once more if its sections were not read.
 
 
 USUAL_TERMS = RequestOptions()
@@ -60,6 +61,12 @@ class PendingCard:
     @property
     def raw(self) -> Raw:
         return public_card.raw_of(self.link)
+
+    @property
+    def has_missed_sections(self) -> bool:
+        """Whether the card's fetch has ended without having been asked for sections."""
+        entry = self.watch.latest
+        return entry is not None and entry.lacks_sections and not entry.is_busy
 
     @property
     def is_known(self) -> bool:
@@ -97,11 +104,12 @@ def request(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
     if is_settled:
         return PendingCard(link, watch(link, None, None), adjust)
     entry = card_cache.cached(link.key)
-    if entry and entry.suffices(time.time(), terms.max_age):
+    if entry and entry.suffices(time.time(), terms.max_age) and not _needs_sections(entry, terms):
         early_refresh.note(link.key, entry)
     else:
         entry = consult_table(link, terms, entry)
-    answer = PendingCard(link, watch(link, entry, terms.max_age), adjust)
+    max_age = ONLY_NEW if _needs_sections(entry, terms) else terms.max_age
+    answer = PendingCard(link, watch(link, entry, max_age), adjust)
     return answer.or_over_http(lambda plain: request(plain, terms))
 
 
@@ -169,9 +177,15 @@ def refresh_wanted(most: int = 500) -> None:
             _lease_and_queue(card, card.link, RequestOptions(priority=Priority.BACKGROUND))
 
 
+def _needs_sections(entry: CachedCard | None, terms: RequestOptions) -> bool:
+    return terms.sections and terms.fetch and entry is not None and entry.lacks_sections
+
+
 def _renewed_if_due(card: Card, link: Link, terms: RequestOptions) -> CachedCard | None:
     entry, now = card_cache.entry_of(card), time.time()
-    if entry.is_fresh(now, terms.max_age) or card.lease or blocklist.find(entry.spots):
+    needs_sections = _needs_sections(entry, terms)
+    is_enough = entry.is_fresh(now, terms.max_age) and not needs_sections
+    if is_enough or card.lease or blocklist.find(entry.spots):
         card_cache.remember(card.key, entry)
         early_refresh.note(card.key, entry)
         return entry
@@ -179,7 +193,8 @@ def _renewed_if_due(card: Card, link: Link, terms: RequestOptions) -> CachedCard
         return entry if now - entry.fetched_at < card_cache.LONGEST_SECONDS else None
     if not entry.can_stand_in(now):
         return _lease_and_queue(card, link, terms)
-    if entry.is_young(now, terms.max_age):  # The stale card is served, so the refresh is free.
+    if entry.is_young(now, terms.max_age) and not needs_sections:
+        # The stale card is served, so the refresh is free.
         return _lease_and_queue(card, link, RequestOptions(priority=Priority.BACKGROUND))
     try:
         return _lease_and_queue(card, link, terms)
@@ -195,6 +210,8 @@ def _lease_and_queue(
     if not (card._state.adding or card_cache.entry_of(card).can_stand_in(time.time())):
         had_picture = card.picture is not None
         fields |= saving.NOTHING_KNOWN | {"status": Status.PENDING, "fresh_until": None}
+    if terms.sections and not card.wants_sections:
+        fields |= {"wants_sections": True, "validators": None}  # A 304 would have no sections.
     token = new_token()
     try:
         quotas.charge(terms.limits, token)

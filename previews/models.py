@@ -35,6 +35,9 @@ class Card(LeasedRow):
     validators = models.JSONField(null=True, blank=True)
     fetched_at = models.DateTimeField(null=True, blank=True)
     fresh_until = models.DateTimeField(null=True, blank=True)
+    wants_sections = models.BooleanField(
+        default=False, db_default=False, help_text="Its fetches also read its sections."
+    )
 
     # The latest attempt. After a temporary failure the content is older than these.
     checked_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -120,7 +123,9 @@ class Card(LeasedRow):
         """A request for the page, conditional if the card has validators."""
         validators = msgspec.convert(self.validators, Validators) if self.validators else None
         state = state or FetchState(self.address)
-        return FetchRequest("page", state, priority, self.language, validators, so_far)
+        return FetchRequest(
+            "page", state, priority, self.language, validators, so_far, self.wants_sections
+        )
 
 
 class Override(Mirrored):

@@ -7,8 +7,9 @@ from email.message import Message
 from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote
 
+from fetcher.extraction.addresses import player_address
 from fetcher.extraction.markup import as_utf8
-from fetcher.extraction.page import MAX_NAME, MAX_TITLE, File, ImageCandidate, Kind, Page
+from fetcher.extraction.page import MAX_NAME, MAX_TITLE, File, ImageCandidate, Kind, Media, Page
 from fetcher.extraction.text import clean_text, repaired
 from fetcher.extraction.url_titles import last_segment, title_from_url
 
@@ -101,6 +102,10 @@ def describe_file(url: str, media_type: str, headers: Mapping[str, str]) -> Page
     if page.kind == "image" and media_type != "image/svg+xml":
         page.images = [ImageCandidate(url, "url")]
         page.sources["image"] = "url"
+    if page.kind == "video" or page.kind == "audio":
+        page.type, page.sources["type"] = page.kind, "content-type"
+        if address := player_address(url):
+            page.media, page.sources["media"] = Media(address, media_type), "url"
     return page
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fetcher.extraction import facts, markup, raw_layers
 from fetcher.extraction.document import onward
 from fetcher.extraction.document.evidence import Evidence
+from fetcher.extraction.document.sections import sections_of
 from fetcher.extraction.fields import links, media, site_rules
 from fetcher.extraction.fields.author import author
 from fetcher.extraction.fields.description import description
@@ -42,6 +43,7 @@ def read_page(
     parser: str = "lexbor",
     refresh_header: str = "",
     site: Site | None = None,
+    with_sections: bool = False,
 ) -> ParsedPage:
     """Extract the page in `body`, which may be any bytes. `url` is the address after redirects.
 
@@ -58,6 +60,7 @@ def read_page(
     is_placeholder = site_rules.clean_tags(site, evidence)  # The layers keep the tags as stated.
     page = _page(evidence)
     site_rules.correct(site, evidence, page)
+    page.sections = sections_of(root) if with_sections else None
     page.layers, page.warnings = layers, list(dict.fromkeys([*evidence.warnings, *faults]))
     is_empty = is_placeholder or not (page.title or page.description or page.images)
     if is_placeholder and site.placeholder_means != Failure.NO_METADATA:

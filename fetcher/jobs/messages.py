@@ -79,6 +79,7 @@ class WorkerRequest(Struct, kw_only=True, omit_defaults=True):
     obey_robots: bool = False
     report_every_hop: bool = False  # For signing, and for takedowns or rules within the domain.
     may_render: bool = False
+    with_sections: bool = False
     exclusions: HashedBlocklist | None = None  # For rendering, which cannot report each request.
     signatures: dict[str, dict[str, str]] = {}  # By URL, the headers that sign its request.
     account: Token = ""  # Whose share of the decoders it uses.

@@ -58,7 +58,13 @@ def read(
     arguments = (body.data, walk.url, content_type, settings.LINKCARD_PARSER, refresh_header, site)
     seconds = 2 if settings.LINKCARD_PARSER == "lexbor" else 8
     seconds *= max(1, math.ceil(len(body.data) / USUAL_PAGE_BYTES))
-    return sandbox.run(extraction.read_page, *arguments, domain=walk.domain, seconds=seconds)
+    return sandbox.run(
+        extraction.read_page,
+        *arguments,
+        walk.order.with_sections,
+        domain=walk.domain,
+        seconds=seconds,
+    )
 
 
 def findings_of(

@@ -13,7 +13,7 @@ DEFAULT_WAIT = 3.0
 MAX_WAIT = 15
 MAX_BATCH = 20
 MAX_REF = 200
-EXTRAS = ("raw", "html")
+EXTRAS = ("raw", "html", "section")
 
 
 class WaitField(serializers.FloatField):
@@ -41,6 +41,9 @@ class CardOptions(serializers.Serializer[Any]):
     )
     theme = serializers.ChoiceField(
         get_args(snippet.Theme), default="light", help_text="For include=html."
+    )
+    player = serializers.BooleanField(
+        default=False, help_text="For include=html: add a player, which loads when it is pressed."
     )
 
     def validate_lang(self, tag: str) -> str:

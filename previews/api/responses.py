@@ -7,7 +7,7 @@ from drf_spectacular.utils import OpenApiExample, OpenApiParameter
 from rest_framework import serializers
 
 from backends.web.struct_serializers import serializer_for
-from fetcher.extraction.page import Embed, Feed, File
+from fetcher.extraction.page import Embed, Feed, File, Section
 from moderation.accounts.openapi import ProblemSerializer
 from previews.card_data import CardData, CardIcon, CardImage
 
@@ -32,6 +32,11 @@ CardSerializer = serializer_for(
     "Card",
     "What is unknown is null. Every value but `html` is plain text.",
     raw=serializers.DictField(required=False, help_text="With include=raw: the tags as found."),
+    section=serializer_for(Section)(
+        required=False,
+        allow_null=True,
+        help_text="With include=section: the part that the link's fragment names.",
+    ),
     html=serializers.CharField(required=False, help_text="With include=html: the card, drawn."),
 )
 
@@ -74,6 +79,7 @@ _READY = _PENDING | {
     "site_name": "Valley News",
     "published_at": "2021-10-09T08:00:00+02:00",
     "language": "en",
+    "type": "article",
     "image": {
         "url": f"https://cards.example/images/{'3f9a' * 8}-{'c2d4' * 3}.webp",
         "width": 1200,
@@ -86,10 +92,25 @@ _READY = _PENDING | {
     "fetched_at": "2026-01-05T10:00:00Z",
     "fresh_until": "2026-01-06T10:00:00Z",
 }
+_PRODUCT = _READY | {
+    "title": "Copper kettle",
+    "description": "Two litres, made by hand.",
+    "published_at": None,
+    "type": "product",
+    "details": _PENDING["details"]
+    | {
+        "price": {"amount": "19.90", "currency": "EUR"},
+        "availability": "in_stock",
+        "rating": {"value": 4.6, "best": 5, "count": 120},
+    },
+    "labels": [{"label": "Colour", "value": "Copper"}],
+    "sources": dict.fromkeys(("title", "type", "price", "availability", "rating"), "json-ld"),
+}
 _PLAIN = _PENDING | {"status": "plain", "reason": "timeout"}
 
 CARD_EXAMPLES = [
     OpenApiExample("Ready", _READY, response_only=True),
+    OpenApiExample("A product", _PRODUCT, response_only=True),
     OpenApiExample("Nothing could be read", _PLAIN, response_only=True),
     OpenApiExample("Still being fetched", _PENDING, response_only=True, status_codes=[202]),
 ]

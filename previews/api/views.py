@@ -1,3 +1,5 @@
+import time
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.http.response import HttpResponseBase
@@ -30,6 +32,11 @@ CARD_RESPONSES = {
 }
 
 
+class _Requested(NamedTuple):
+    answer: PendingCard
+    address: str
+
+
 class CardView(KeyedView):
     """The base of the routes that request or refresh cards within the caller's limits."""
 
@@ -38,14 +45,14 @@ class CardView(KeyedView):
     def terms(self, *, fetch: bool = True) -> RequestOptions:
         return RequestOptions(self.fetch_limits, self.caller.max_card_age, fetch)
 
-    def ask(self, link: links.Link, *, fetch: bool = True) -> PendingCard:
-        answer = cards.request(link, self.terms(fetch=fetch))
+    def ask(self, link: links.Link, *, fetch: bool = True, sections: bool = False) -> PendingCard:
+        answer = cards.request(link, self.terms(fetch=fetch)._replace(sections=sections))
         if not (fetch or answer.is_known):
             raise Problem(404, "There is no card for this link, and fetch is false.")
         return answer
 
-    def refresh(self, link: links.Link) -> PendingCard:
-        terms = self.terms()
+    def refresh(self, link: links.Link, *, sections: bool = False) -> PendingCard:
+        terms = self.terms()._replace(sections=sections)
         if Scope.MODERATE not in self.caller.scopes:
             terms = terms._replace(limits=[*terms.limits, Limit(f"refresh:{link.key}", 1)])
             return cards.refresh(link, terms)
@@ -61,11 +68,34 @@ class CardView(KeyedView):
         def respond() -> Response:
             card = answer.card
             body = includes.added_to(card, answer, query["url"], query)
-            if card.status == Status.PENDING or (must_be_new and not answer.watch.is_done):
+            awaits_fetch = must_be_new or includes.wants_section(query["url"], query)
+            if card.status == Status.PENDING or (awaits_fetch and not answer.watch.is_done):
                 return Response(body, 202, headers=RETRY_HEADER)
             return Response(body)
 
-        return self.respond_after([answer.watch], query["wait"], respond)
+        return self.respond_after_all([_Requested(answer, query["url"])], query, respond)
+
+    def respond_after_all(
+        self, requested: list[_Requested], query: dict[str, Any], respond: Callable[[], Response]
+    ) -> HttpResponseBase:
+        """Wait for the cards. One that joined a fetch which read no sections gets its own."""
+        deadline = time.monotonic() + query["wait"]
+
+        def then() -> HttpResponseBase:
+            late = [
+                answer
+                for answer, address in requested
+                if includes.wants_section(address, query) and answer.has_missed_sections
+            ]
+            if not (late and query.get("fetch", True)):
+                return respond()
+            terms = self.terms()._replace(sections=True)
+            for answer in late:
+                answer.watch = cards.request(answer.link, terms).watch
+            seconds_left = max(0, deadline - time.monotonic())
+            return self.respond_after([answer.watch for answer in late], seconds_left, respond)
+
+        return self.respond_after([each.answer.watch for each in requested], query["wait"], then)
 
 
 class PreviewView(CardView):
@@ -81,7 +111,8 @@ class PreviewView(CardView):
         """The card of a link, fetched if it is new."""
         query = validated(PreviewQuery(data=request.query_params))
         link = links.link_to(query["url"], query["lang"])
-        return self.respond_with(self.ask(link, fetch=query["fetch"]), query)
+        sections = includes.wants_section(query["url"], query)
+        return self.respond_with(self.ask(link, fetch=query["fetch"], sections=sections), query)
 
 
 class RefreshView(CardView):
@@ -97,13 +128,9 @@ class RefreshView(CardView):
     def post(self, request: Request) -> HttpResponseBase:
         """Fetch a link anew. Once a minute for each link, unless the key may moderate."""
         query = validated(RefreshQuery(data=request.data))
-        answer = self.refresh(links.link_to(query["url"], query["lang"]))
+        link = links.link_to(query["url"], query["lang"])
+        answer = self.refresh(link, sections=includes.wants_section(query["url"], query))
         return self.respond_with(answer, query, must_be_new=True)
-
-
-class _Requested(NamedTuple):
-    answer: PendingCard
-    address: str
 
 
 class BatchView(CardView):
@@ -135,10 +162,8 @@ class BatchView(CardView):
                 result.update(start=span.start, end=span.end)
             return Response({"results": results, "skipped": skipped})
 
-        watches = [
-            outcome.answer.watch for _, outcome in outcomes if isinstance(outcome, _Requested)
-        ]
-        return self.respond_after(watches, query["wait"], respond)
+        requested = [outcome for _, outcome in outcomes if isinstance(outcome, _Requested)]
+        return self.respond_after_all(requested, query, respond)
 
     def _name_message(self, ref: str, outcomes: list[_Requested | Problem], language: str) -> None:
         requested = (outcome for outcome in outcomes if isinstance(outcome, _Requested))
@@ -151,7 +176,8 @@ class BatchView(CardView):
                 raise InvalidURL("The URL must be a string.")
             address = typed_address(given)
             link = links.link_to(address, query["lang"])
-            return _Requested(self.ask(link, fetch=query["fetch"]), address)
+            sections = includes.wants_section(address, query)
+            return _Requested(self.ask(link, fetch=query["fetch"], sections=sections), address)
         except Exception as error:
             if problem := problem_of(error):
                 return problem

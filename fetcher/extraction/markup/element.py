@@ -1,7 +1,7 @@
 """The parser-independent interface through which rules read a document."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Protocol
 
@@ -52,6 +52,9 @@ class Element(Protocol):
 
     def find(self, query: Query, limit: int | None = None) -> Sequence["Element"]:
         """The first matching descendants, in document order."""
+
+    def walk(self) -> Iterator["Element | str"]:
+        """Every descendant and every piece of text, in document order."""
 
     def text(self, separator: str = "") -> str:
         """All text within, with `separator` between its pieces."""

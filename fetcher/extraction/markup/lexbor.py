@@ -1,6 +1,7 @@
 """The default parser: Lexbor, in C."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import cast
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -41,6 +42,13 @@ class LexborElement:
 
     def find(self, query: Query, limit: int | None = None) -> Sequence["LexborElement"]:
         return list(map(LexborElement, self._descendants(query)[:limit]))
+
+    def walk(self) -> Iterator["LexborElement | str"]:
+        for node in islice(self._node.traverse(include_text=True), 1, None):
+            if node.is_element_node:
+                yield LexborElement(node)
+            elif node.is_text_node:
+                yield node.text_content or ""
 
     def text(self, separator: str = "") -> str:
         return self._node.text(separator=separator)

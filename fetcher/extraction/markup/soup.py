@@ -48,6 +48,13 @@ class SoupElement:
     def find(self, query: Query, limit: int | None = None) -> Sequence["SoupElement"]:
         return list(map(SoupElement, islice(self._descendants(query), limit)))
 
+    def walk(self) -> Iterator["SoupElement | str"]:
+        for node in self._tag.descendants:
+            if isinstance(node, Tag):
+                yield SoupElement(node)
+            elif isinstance(node, NavigableString) and not isinstance(node, PreformattedString):
+                yield str(node)
+
     def text(self, separator: str = "") -> str:
         return separator.join(
             node

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from fetcher.extraction import markup, raw_bounds, raw_layers
 from fetcher.extraction.addresses import parts_of, player_address, web_address
+from fetcher.extraction.facts.durations import read_duration
 from fetcher.extraction.fields.images import pixels
 from fetcher.extraction.fields.site_rules import is_placeholder
 from fetcher.extraction.markup import Element, Query
@@ -17,6 +18,7 @@ from fetcher.extraction.page import (
     MAX_IMAGE_CANDIDATES,
     MAX_NAME,
     MAX_TITLE,
+    Details,
     Embed,
     ImageCandidate,
     Page,
@@ -99,9 +101,13 @@ def _page_of(answer: Answer, site: Site, url: str, endpoint: str, parser: str) -
         page.title = None
     if not page.title and (post := _quoted_text(html) or _timeline_name(html)):
         page.title = clean_text(post, _SHORT_TITLE)
+        page.type = "post"
         page.description = page.description or (post if post != page.title else None)
     if page.embed:
         page.kind = site.kind or ("video" if text("type") == "video" else "page")
+    if page.kind == "video" or page.kind == "audio":
+        page.type = page.kind
+        page.details = Details(duration=read_duration(str(answer.get("duration", ""))))
     return page
 
 
@@ -158,4 +164,14 @@ def _merged(own: Page, offered: Page, *, is_shell: bool, leads: bool = False) ->
         page.sources["image"] = page.images[0].source
     if page.kind == "page":
         page.kind = offered.kind
+    _add_facts(page, offered)
     return page
+
+
+def _add_facts(page: Page, offered: Page) -> None:
+    """Believe the provider's type over an Open Graph tag, but not over structured data."""
+    if offered.type and page.sources.get("type", "og:type") == "og:type":
+        page.type, page.sources["type"] = offered.type, _SOURCE
+    if offered.details.duration and not page.details.duration and page.type == offered.type:
+        page.details = replace(page.details, duration=offered.details.duration)
+        page.sources["duration"] = _SOURCE
