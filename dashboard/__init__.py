@@ -1,1 +1,1 @@
-"""The pages for people: the one at / that tries a link, and the API's browsable description."""
+"""The pages for people: the workspace, the page at / that tries a link, and the API docs."""

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from dashboard import api_docs, bot, playground, sign_in
 
@@ -9,6 +9,7 @@ urlpatterns = [
     path("sign-in/<int:user_id>/<str:token>", sign_in.enter, name="sign-in"),
     path("bot", bot.page, name="bot"),
     path(".well-known/http-message-signatures-directory", bot.key_directory, name="bot-keys"),
+    path("app/", include("dashboard.workspace.urls")),
     path("api/docs", api_docs.page, name="api-docs"),
     path("api/schema", api_docs.schema, name="api-schema"),
 ]

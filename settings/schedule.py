@@ -12,6 +12,7 @@ SECONDS = {
     "sweep_moderation": 600,
     "sweep_events": 120,
     "sweep_links": 600,
+    "sweep_workspace": 30,
     "adopt_link_images": 10,
 }
 

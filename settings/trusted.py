@@ -72,6 +72,9 @@ LINKCARD_RESTORED_TAKEDOWN_DAYS = env.number(
     "LINKCARD_RESTORED_TAKEDOWN_DAYS", 365, least=0, most=36500
 )
 SESSION_COOKIE_AGE = env.number("LINKCARD_SIGN_IN_DAYS", 14, most=365) * 24 * 3600
+LINKCARD_REQUIRE_TWO_FACTOR = env.choice(
+    "LINKCARD_REQUIRE_TWO_FACTOR", ("nobody", "staff", "everyone"), "nobody"
+)
 LINKCARD_PROXY_HOPS = env.number("LINKCARD_PROXY_HOPS", 0, least=0, most=10)
 LINKCARD_PURGE_HOOK = env.text("LINKCARD_PURGE_HOOK")
 LINKCARD_PURGE_URL = env.url("LINKCARD_PURGE_URL", "http", "https")
@@ -90,6 +93,7 @@ LINKCARD_LINK_IDLE_DAYS = env.number("LINKCARD_LINK_IDLE_DAYS", 365, least=0, mo
 CELERY_IMPORTS = [
     *common.CELERY_IMPORTS,
     *(f"{app}.tasks" for app in ("moderation", "imaging", "previews", "events", "shortlinks")),
+    "dashboard.tasks",
 ]
 CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
 
@@ -102,6 +106,9 @@ INSTALLED_APPS = [
     "imaging",
     "moderation",
     "fetcher",
+    "django_otp",
+    "django_otp.plugins.otp_static",
+    "dashboard.apps.TOTPConfig",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "django.contrib.admin",
@@ -119,6 +126,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_otp.middleware.OTPMiddleware",
+    "dashboard.people.middleware.TwoFactorMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "backends.web.middleware.ProblemMiddleware",
@@ -149,6 +158,8 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+OTP_TOTP_ISSUER = "Linkcard"
+CSRF_FAILURE_VIEW = "dashboard.workspace.pages.csrf_failure"
 
 # Served straight from the packages, so that no install needs a collectstatic step.
 STATIC_URL = "/static/"

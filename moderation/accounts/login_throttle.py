@@ -8,6 +8,7 @@ import ipaddress
 import math
 import secrets
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 
 from django.conf import settings
@@ -31,15 +32,31 @@ def login(request: HttpRequest) -> HttpResponse:
     """The admin's sign-in view, with rate limits on failed attempts."""
     if request.method != "POST":
         return admin.site.login(request)
-    name = _username_digest(request.POST.get("username", ""))
+    name = request.POST.get("username", "")
+    return throttled(request, name, lambda: admin.site.login(request), _refusal, path="/admin/")
+
+
+def throttled(
+    request: HttpRequest,
+    username: str,
+    sign_in: Callable[[], HttpResponse],
+    refuse: Callable[[HttpRequest, int], HttpResponse],
+    *,
+    path: str,
+) -> HttpResponse:
+    """Call `sign_in`, which redirects if it succeeds, or `refuse` with the seconds to wait.
+
+    All sign-in pages share the limits. `path` is where the browser's cookie is sent.
+    """
+    name = _username_digest(username)
     limits, attempt = _limits(request, name), new_token()
     # Count the attempt before checking the password, so that concurrent guesses are limited too.
     if seconds := current.counters().take(limits, attempt):
-        return _refusal(request, math.ceil(seconds))
-    response = admin.site.login(request)
+        return refuse(request, math.ceil(seconds))
+    response = sign_in()
     if response.status_code == 302:
         current.counters().give_back(limits, attempt)
-        _remember_browser(response, name)
+        _remember_browser(response, name, path)
     return response
 
 
@@ -71,13 +88,13 @@ def _limits(request: HttpRequest, name: str) -> list[Limit]:
     ]
 
 
-def _remember_browser(response: HttpResponse, name: str) -> None:
+def _remember_browser(response: HttpResponse, name: str, path: str) -> None:
     response.set_signed_cookie(
         COOKIE,
         secrets.token_hex(12),
         salt=name,
         max_age=COOKIE_SECONDS,
-        path="/admin/",
+        path=path,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
         samesite="Strict",

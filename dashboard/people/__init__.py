@@ -1,0 +1,1 @@
+"""People: memberships, invitations, second factors and password recovery."""

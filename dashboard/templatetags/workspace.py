@@ -1,0 +1,64 @@
+"""Template tags and filters of the workspace."""
+
+import secrets
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from dashboard.workspace import once, pages
+from moderation.models import AuditEntry
+from shortlinks import hosts
+from shortlinks.models import ShortLink
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """One of the symbols in `workspace/parts/icons.html`."""
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
+
+
+@register.simple_tag
+def once_token() -> SafeString:
+    token = secrets.token_urlsafe(16)
+    return format_html('<input type="hidden" name="{}" value="{}">', once.FIELD, token)
+
+
+@register.filter
+def bare(url: str) -> str:
+    """A web address without its scheme."""
+    return url.removeprefix("https://").removeprefix("http://")
+
+
+@register.filter
+def thousands(number: int | None) -> str:
+    return f"{number or 0:,}"
+
+
+@register.simple_tag(takes_context=True)
+def nav_item(
+    context: template.Context, route: str, label: str, symbol: str, subpages: str = ""
+) -> SafeString:
+    """A link of the navigation, marked as current on its own page and on `subpages`."""
+    is_current = context["request"].resolver_match.url_name in (route, *subpages.split())
+    return format_html(
+        '<a href="{}" aria-current="{}">{}{}</a>',
+        pages.address(route, context["member"]),
+        "page" if is_current else "false",
+        icon(symbol),
+        label,
+    )
+
+
+@register.filter
+def host_part(link: ShortLink) -> str:
+    """A short link up to its code, without the scheme."""
+    return bare(hosts.short_url((link.domain, "")))
+
+
+@register.filter
+def change_in(entry: AuditEntry) -> str:
+    """What an entry of a link's history says after the link's own address."""
+    return entry.note.partition(" ")[2]

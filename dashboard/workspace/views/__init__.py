@@ -1,0 +1,1 @@
+"""The workspace's views: thin ways into the functions that the API calls too."""
