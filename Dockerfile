@@ -1,9 +1,9 @@
 # The last stage is the default image. `--target headless` adds a browser.
 FROM python:3.11-slim-bookworm AS base
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
-# wget is for health checks.
+# wget is for health checks, and the fonts are for text in SVG images.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends wget \
+    && apt-get install --yes --no-install-recommends fonts-dejavu-core wget \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp linkcard \
     && install --directory --owner linkcard --group linkcard /data

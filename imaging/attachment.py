@@ -19,6 +19,7 @@ class Referrer(NamedTuple):
 
     key: str
     match_keys: list[str]
+    origin: str = ""  # Of the page that shows the image, to send as Referer.
 
 
 class Attachment(NamedTuple):
@@ -54,7 +55,10 @@ def request(
     priority: Priority = Priority.HEAD,
 ) -> Attachment:
     """Attach the image at `source`, or queue its fetch. Not for use inside a transaction."""
-    return attach(images.request(source, not_before=not_before, priority=priority), referrer)
+    image = images.request(
+        source, not_before=not_before, priority=priority, referer=referrer.origin
+    )
+    return attach(image, referrer)
 
 
 def attach(image: Image, referrer: Referrer) -> Attachment:

@@ -1,5 +1,6 @@
 """Requesting our copy of an image. One fetch serves every card that uses it."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -22,17 +23,28 @@ def key_of(source: str, purpose: Purpose) -> str:
     return digest(f"{purpose} {source}")
 
 
+def icon_key(source: str, candidates: Sequence[str] = ()) -> str:
+    """An icon's key covers all its candidates, so that no page picks another's fallback."""
+    return key_of(" ".join(candidates) or source, Purpose.ICON)
+
+
 def new_record(source: str, purpose: Purpose) -> Image:
     key = key_of(source, purpose)
     return Image(key=key, source=source, purpose=purpose, spots=match_keys_of(source))
 
 
 def request(
-    source: str, *, not_before: datetime | None = None, priority: Priority = Priority.HEAD
+    source: str,
+    *,
+    not_before: datetime | None = None,
+    priority: Priority = Priority.HEAD,
+    referer: str = "",
 ) -> Image:
     """The image's record, leased while it is fetched. A copy older than `not_before` is renewed."""
     image = _find_or_new(source)
-    return renewed(image, priority) if is_due(image, not_before) else image
+    # A host that refused another page's request may serve this one's.
+    was_refused = bool(referer) and image.http_status == 403 and not image.is_stored
+    return renewed(image, priority, referer) if was_refused or is_due(image, not_before) else image
 
 
 def keep(source: str, findings: FetchResult) -> None:
@@ -56,10 +68,10 @@ def is_due(image: Image, not_before: datetime | None = None) -> bool:
     return not image.is_stored or age > lifetime
 
 
-def renewed(image: Image, priority: Priority = Priority.HEAD) -> Image:
+def renewed(image: Image, priority: Priority = Priority.HEAD, referer: str = "") -> Image:
     """Start a fetch, unless one is under way."""
     if image.take_lease():
-        saving.start(image, priority=priority)
+        saving.start(image, priority=priority, referer=referer)
         return image
     return image if image.lease else Image.find(image.key) or image
 

@@ -27,6 +27,12 @@ class Image(LeasedRow):
     source = models.TextField()
     purpose = models.CharField(max_length=4, choices=Purpose.choices)
     spots = models.JSONField(default=list, help_text="The source and its redirects.")
+    candidates = models.JSONField(
+        null=True, blank=True, help_text="An icon's sources in order, if it has several."
+    )
+    position = models.PositiveSmallIntegerField(
+        default=0, db_default=0, help_text="Of the candidate that is being fetched."
+    )
     digest = models.CharField(max_length=12, blank=True, help_text="Of the latest copy's bytes.")
     is_stored = models.BooleanField(default=False)
     is_delayed = models.BooleanField(default=False, help_text="Storage was down; it comes later.")

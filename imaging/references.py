@@ -30,13 +30,15 @@ def name(image_key: str, namer: str, spots: list[str]) -> None:
     )
 
 
-def name_icon(source: str, page_spot: str) -> None:
+def name_icon(source: str, page_spot: str, candidates: Sequence[str] = ()) -> None:
     """Record an icon with one reference for its whole site, so most cards need no write for it."""
     site = page_spot.partition("/")[0]
+    key = images.icon_key(source, candidates)
     with _lock:
-        if (source, site) in _known_icons:
+        if (key, site) in _known_icons:
             return
     icon = images.new_record(source, Purpose.ICON)
+    icon.key, icon.candidates = key, list(candidates) or None
     Image.objects.bulk_create(
         [icon],
         update_conflicts=True,
@@ -45,7 +47,7 @@ def name_icon(source: str, page_spot: str) -> None:
     )
     name(icon.key, digest(f"site {site}"), [f"{site}/\n"])  # No URL takedown can match this.
     with _lock:
-        _known_icons[source, site] = True
+        _known_icons[key, site] = True
 
 
 def forget_known_icons(subjects: object = None) -> None:

@@ -11,6 +11,7 @@ from backends import current
 from backends.db.leases import NO_LEASE, new_lease
 from backends.outages import Unavailable
 from backends.queues import Priority
+from fetcher.extraction.fields import icons
 from fetcher.failures import Failure
 from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerResponse
 from fetcher.jobs.rendition import Rendition
@@ -28,11 +29,12 @@ def topic_of(key: str) -> str:
 
 
 def start(
-    image: Image, journey: FetchState | None = None, priority: Priority = Priority.HEAD
+    image: Image,
+    journey: FetchState | None = None,
+    priority: Priority = Priority.HEAD,
+    referer: str = "",
 ) -> None:
-    journey = journey or FetchState(
-        image.source, "icon" if image.purpose == Purpose.ICON else "image"
-    )
+    journey = journey or _first_state(image, referer or _last_referer(image))
     if refusal := fetch_gate.send(image, fetch_gate.FetchRequest("image", journey, priority)):
         finish(image, refusal)
 
@@ -57,10 +59,17 @@ def heal() -> None:
 
 
 def finish(image: Image, findings: FetchResult) -> None:
-    """Store the copy or record the failure, and wake whatever waits for the image."""
+    """Store the copy or record the failure, and wake whatever waits for the image.
+
+    An icon that has a further candidate goes on to that instead of failing.
+    """
+    if findings.rendition is None and image.position + 1 < len(image.candidates or ()):
+        if image.write(position=image.position + 1, **new_lease()):
+            start(image)
+        return
     outdated = image.digest
     try:
-        fields = _outcome(image, findings) | NO_LEASE | {"is_delayed": False}
+        fields = _outcome(image, findings) | NO_LEASE | {"is_delayed": False, "position": 0}
     except Unavailable:
         fields = {"is_delayed": True}  # It keeps its lease, so `heal` fetches it again.
     if image.write(**fields):
@@ -69,6 +78,22 @@ def finish(image: Image, findings: FetchResult) -> None:
         if outdated not in ("", image.digest):
             with suppress(Unavailable):
                 storage.delete(image.key, outdated)
+
+
+def _first_state(image: Image, referer: str) -> FetchState:
+    source = image.candidates[image.position] if image.candidates else image.source
+    if icons.is_inline(source):  # It waits in its site's queue, and is decoded by a worker.
+        return FetchState(image.source, "icon", inline=source)
+    return FetchState(source, "icon" if image.purpose == Purpose.ICON else "image", referer=referer)
+
+
+def _last_referer(image: Image) -> str:
+    """The origin of the page that last used the image, for a fetch that no page has asked for.
+
+    References keep no scheme, so it is taken from the image.
+    """
+    spots = image.namings.order_by("-id").values_list("spots", flat=True).first()
+    return f"{image.source.partition(':')[0]}://{spots[-1].partition('/')[0]}/" if spots else ""
 
 
 def _outcome(image: Image, findings: FetchResult) -> dict[str, Any]:

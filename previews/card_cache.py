@@ -15,7 +15,7 @@ from fetcher.extraction.page import CardFields, Page
 from fetcher.failures import may_pass
 from fetcher.match_keys import match_keys_of
 from imaging import images
-from imaging.models import Purpose, path_of
+from imaging.models import path_of
 from previews import lifetimes
 from previews.card_data import CardData, CardIcon, Picture, Status
 from previews.models import Card
@@ -136,7 +136,7 @@ def _data_of(card: Card, page: Page) -> CardData:
     data.fetched_at = _to_the_second(card.fetched_at)
     data.fresh_until = _to_the_second(card.fresh_until)
     if page.icon:
-        data.icon = CardIcon(path_of(images.key_of(page.icon, Purpose.ICON)))
+        data.icon = CardIcon(path_of(images.icon_key(page.icon, page.icon_candidates)))
     if _offer_is_outdated(card, page):  # The row keeps them, for a 304 to confirm.
         data.details = replace(data.details, price=None, availability=None)
         data.sources.pop("price", None)

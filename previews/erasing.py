@@ -76,7 +76,7 @@ def erase(target: Target, actor: audit.Actor, note: str = "") -> Traces:
 def _image_keys(card: Card) -> set[str]:
     page = card.page
     keys = {images.key_of(candidate.url, Purpose.CARD) for candidate in page.images}
-    return keys | ({images.key_of(page.icon, Purpose.ICON)} if page.icon else set())
+    return keys | ({images.icon_key(page.icon, page.icon_candidates)} if page.icon else set())
 
 
 def _cards_showing(image_keys: set[str]) -> set[str]:

@@ -45,6 +45,7 @@ install_programs() {
     need initdb postgresql postgresql
     need redis-server redis-server redis-server
     need chromium chromium -
+    [ -f /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf ] || from_debian fonts-dejavu-core || true
     need squid squid -
     need ip iproute2 -
     need wget wget wget

@@ -47,6 +47,7 @@ MOVED: dict[str, str] = {
     "fetcher.extraction.naming": "fetcher.extraction.url_titles",
     "fetcher.extraction.outline": "fetcher.extraction.document.outline",
     "fetcher.extraction.page:Reading": "fetcher.extraction.page:ParsedPage",
+    "fetcher.extraction.fields.links:icon": "fetcher.extraction.fields.icons:icon",
     "fetcher.extraction.fields.links:refresh_url": "fetcher.extraction.document.onward:refresh_url",
     "fetcher.extraction.raw": "fetcher.extraction.raw_layers",
     "fetcher.extraction.regions": "fetcher.extraction.document.regions",

@@ -1,13 +1,18 @@
 """Resolves the URLs in a page. Most are already normalised, and skip the costly URL parser."""
 
 import re
+import string
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ada_url import URL
 
 from fetcher.urls import STANDARD, is_ip_address, resolve
 
+MAX_INLINE_LENGTH = 64 * 1024
+
 _NO_BASE = "about:blank"
+_INLINE_IMAGE = re.compile(r"data:image/[^,]{1,100},.", re.IGNORECASE | re.DOTALL)
 _HOME = re.compile(r"/(?:(?:index|home|default)(?:\.\w+)?/?)?")
 
 
@@ -41,6 +46,15 @@ def web_address(reference: str | None, base: str = _NO_BASE) -> str | None:
     if reference[0] == "/" and reference[1:2] != "/" and (standard := STANDARD.fullmatch(base)):
         address = standard[1] + reference
     return address if STANDARD.fullmatch(address) else resolve(reference, base)
+
+
+def inline_image(reference: str) -> str | None:
+    """A data: address of an image, in printable ASCII. None if it is not one, or is too long."""
+    reference = reference.strip()
+    if not _INLINE_IMAGE.match(reference):
+        return None
+    address = "data:" + quote(reference[5:], safe=string.punctuation, errors="replace")
+    return address if len(address) <= MAX_INLINE_LENGTH else None
 
 
 def player_address(reference: str | None, base: str = _NO_BASE) -> str | None:

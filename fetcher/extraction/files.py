@@ -36,6 +36,8 @@ _SIGNATURES = tuple(
         ("image/avif", rb"....ftypavi[fs]"),
         ("image/heic", rb"....ftyp(?:hei[cx]|mif1)"),
         ("image/x-icon", rb"\0\0\x01\0[^\0]\0"),
+        ("image/bmp", rb"BM....\0\0\0\0"),
+        ("image/svg+xml", rb"(?:<\?xml[^>]*>)?\s*(?:<![^>]*>\s*)*<svg\s[^>]*xmlns"),
         ("application/pdf", rb"\s*%PDF-"),
         ("audio/mp4", rb"....ftypM4A"),
         ("video/mp4", rb"\0...ftyp"),
@@ -99,7 +101,7 @@ def describe_file(url: str, media_type: str, headers: Mapping[str, str]) -> Page
         file=File(name, _size(headers), clean_text(media_type, MAX_NAME)),
         sources={"title": "content-disposition" if offered else "url"},
     )
-    if page.kind == "image" and media_type != "image/svg+xml":
+    if page.kind == "image":
         page.images = [ImageCandidate(url, "url")]
         page.sources["image"] = "url"
     if page.kind == "video" or page.kind == "audio":

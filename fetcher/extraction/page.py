@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from fetcher.extraction.addresses import MAX_INLINE_LENGTH
 from fetcher.extraction.text import clean_text
 from fetcher.failures import Failure
 from fetcher.urls import MAX_URL_LENGTH
@@ -16,6 +17,7 @@ MAX_TITLE = 300
 MAX_DESCRIPTION = 1000
 MAX_NAME = 200
 MAX_IMAGE_CANDIDATES = 3
+MAX_ICON_CANDIDATES = 5
 MAX_WARNINGS = 20
 MAX_SECTIONS = 1000
 MAX_ANCHORS = 6  # Of one section.
@@ -25,6 +27,7 @@ MAX_COUNT = 10**10
 MAX_SECONDS = 366 * 24 * 3600
 
 Address = Annotated[str, Meta(max_length=MAX_URL_LENGTH, extra={"format": "url"})]
+IconSource = Annotated[str, Meta(max_length=MAX_INLINE_LENGTH, extra={"format": "icon"})]
 PlayerAddress = Annotated[str, Meta(max_length=MAX_URL_LENGTH, extra={"format": "player-url"})]
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 Description = Annotated[str, Meta(max_length=MAX_DESCRIPTION)]
@@ -167,6 +170,8 @@ class Page(CardFields, kw_only=True, omit_defaults=True):
 
     images: Annotated[list[ImageCandidate], Meta(max_length=MAX_IMAGE_CANDIDATES)] = []
     icon: Address | None = None
+    # Empty if `icon` is the only one. Otherwise all, in order, and some may be data: addresses.
+    icon_candidates: Annotated[list[IconSource], Meta(max_length=MAX_ICON_CANDIDATES)] = []
     # None unless the fetch was asked to read them.
     sections: Annotated[list[Anchored], Meta(max_length=MAX_SECTIONS)] | None = None
     sources: Annotated[dict[Term, Term], Meta(max_length=40)] = {}

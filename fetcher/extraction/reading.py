@@ -7,7 +7,7 @@ from fetcher.extraction import facts, markup, raw_layers
 from fetcher.extraction.document import onward
 from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.document.sections import sections_of
-from fetcher.extraction.fields import links, media, site_rules
+from fetcher.extraction.fields import icons, links, media, site_rules
 from fetcher.extraction.fields.author import author
 from fetcher.extraction.fields.description import description
 from fetcher.extraction.fields.images import images
@@ -31,7 +31,6 @@ FIELD_RULES: dict[str, Callable[[Evidence], tuple[object, str] | None]] = {
     "published_at": published_at,
     "language": language,
     "canonical_url": links.canonical_url,
-    "icon": links.icon,
     "embed": media.embed,
 }
 
@@ -80,6 +79,7 @@ def _page(evidence: Evidence) -> Page:
         if found := rule(evidence):
             value, page.sources[field] = found
             setattr(page, field, value)
+    icons.add_to(page, evidence)
     facts.add_to(page, evidence)
     if page.images:
         page.sources["image"] = page.images[0].source

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import inspect
 
 from fetcher.extraction import raw_bounds
-from fetcher.extraction.addresses import player_address, web_address
+from fetcher.extraction.addresses import inline_image, player_address, web_address
 from fetcher.extraction.page import MAX_NAME, Page
 from fetcher.extraction.text import clean_text
 
@@ -40,6 +40,7 @@ def _term(text: str) -> str | None:
 FORMATS: dict[str, Cleaner] = {
     "url": web_address,
     "player-url": player_address,
+    "icon": lambda source: inline_image(source) or web_address(source),
     "date": _date,
     "term": _term,
     "raw-layers": raw_bounds.bounded,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from django.conf import settings
 from msgspec import Meta, Struct, field
 
-from fetcher.extraction.page import Page
+from fetcher.extraction.page import IconSource, Page
 from fetcher.failures import Failure
 from fetcher.jobs.hashed_blocklist import HashedBlocklist
 from fetcher.jobs.rendition import Rendition
@@ -44,6 +44,8 @@ class FetchState(Struct, omit_defaults=True):
     seconds_left: Annotated[float, Meta(ge=0, le=SECONDS_BOUND)] = field(
         default_factory=lambda: settings.LINKCARD_FETCH_SECONDS
     )
+    referer: HeaderValue = ""  # For an image: the origin of the page that shows it.
+    inline: IconSource = ""  # A data: address, which is decoded in place of fetching `url`.
 
 
 class Validators(Struct, omit_defaults=True):

@@ -43,6 +43,7 @@ class RedirectFollower:
         self.visited = [*journey.passed, journey.url]
         self.domain = urls.domain_at(journey.url)
         self.retry_after = 0
+        self.referer = journey.referer
         self._seconds = settings.LINKCARD_FETCH_SECONDS
         self._deadline = client.Deadline(min(journey.seconds_left, self._seconds) - reserve)
         self._reserve = reserve
@@ -90,7 +91,8 @@ class RedirectFollower:
             raise FetchError(Failure.TOO_MANY_REDIRECTS)
         if not self.covers(target):
             step, jar = self.order.journey.step, cookies.pack(self._jar)
-            raise NeedsNewSlot(FetchState(target, step, self.visited, jar, self.seconds_left))
+            onward = FetchState(target, step, self.visited, jar, self.seconds_left, self.referer)
+            raise NeedsNewSlot(onward)
         self.visited.append(target)
 
     def covers(self, url: str) -> bool:
@@ -118,7 +120,7 @@ class RedirectFollower:
 
     def _headers(self, accept: str) -> dict[str, str]:
         order = self.order
-        headers = self._identity(self.url) | {"Accept": accept}
+        headers = self._identity(self.url) | {"Accept": accept, "Referer": self.referer}
         if order.validators and order.validators.url == self.url:
             headers["If-None-Match"] = order.validators.etag
             headers["If-Modified-Since"] = order.validators.last_modified

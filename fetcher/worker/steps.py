@@ -13,7 +13,7 @@ from fetcher.jobs.messages import (
     WorkerRequest,
     WorkerResponse,
 )
-from fetcher.worker import files, pages
+from fetcher.worker import files, manifests, pages
 from fetcher.worker.redirects import NeedsNewSlot, RedirectFollower
 
 ACCEPT_OEMBED = "application/json,text/xml;q=0.9,*/*;q=0.1"
@@ -62,6 +62,8 @@ def _page(order: WorkerRequest) -> WorkerResponse:
     except FetchError as error:
         findings, reading = walk.failed(error), None
 
+    if findings.page and not findings.failure:
+        manifests.add_icons(walk, findings.page)
     onward = _next_step(walk, findings, reading)
     if onward:  # A 304 for the page would not show that the next step's data is unchanged.
         findings.validators = None

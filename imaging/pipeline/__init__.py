@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from fetcher.failures import Failure, FetchError
 from fetcher.jobs.rendition import MAX_HEIGHT, MAX_WIDTH, Rendition
-from imaging.pipeline import colors, decoding, placeholder
+from imaging.pipeline import colors, decoding, framing, placeholder, svg
 from imaging.pipeline.decoding import Size
 from imaging.pipeline.webp import webp_size
 
@@ -19,7 +19,7 @@ CARD_BOX = (MAX_WIDTH, MAX_HEIGHT)
 ICON_BOX = (128, 128)
 MIN_CARD_SIDE = 50  # Smaller ones are tracking pixels, spacers and buttons.
 
-CARD_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF")
+CARD_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")
 ICON_FORMATS = (*CARD_FORMATS, "ICO")
 
 
@@ -27,11 +27,11 @@ def render(data: bytes, purpose: Literal["card", "icon"]) -> Rendition:
     """An upright sRGB WebP without metadata, never enlarged. A card may also show a PDF."""
     with _as_fetch_errors():
         if purpose == "icon":
-            return _rendition(_picture(data, ICON_FORMATS, ICON_BOX), quality=90)
+            return _rendition(_icon(data), quality=90)
         if decoding.is_pdf(data):
             picture, title = decoding.first_page(data, CARD_BOX)
         else:
-            picture, title = _picture(data, CARD_FORMATS, CARD_BOX), None
+            picture, title = _card_picture(data), None
         if min(picture.size) < MIN_CARD_SIDE:
             size = f"{picture.width}x{picture.height}"
             raise FetchError(Failure.UNREADABLE, f"The image is too small for a card ({size}).")
@@ -44,14 +44,34 @@ def convert(webp: bytes, extension: Literal["webp", "jpg"], width: int | None) -
     if extension == "webp" and size and (width is None or width >= size[0]):
         return webp
     with _as_fetch_errors():
-        picture = _picture(webp, ("WEBP",), (width or MAX_WIDTH, MAX_HEIGHT))
+        picture = _fitted(decoding.open_image(webp, ("WEBP",)), (width or MAX_WIDTH, MAX_HEIGHT))
         if extension == "webp":
             return _encode_webp(picture)
         return _encode(colors.on_white(picture), "JPEG", quality=85, optimize=True)
 
 
-def _picture(data: bytes, formats: tuple[str, ...], box: Size) -> Image.Image:
-    picture = decoding.open_image(data, formats)
+def _icon(data: bytes) -> Image.Image:
+    if svg.may_be_svg(data):
+        return _fitted(svg.draw(data, ICON_BOX, fill=True), ICON_BOX)
+    return _fitted(_bitmap(data, ICON_FORMATS), ICON_BOX)
+
+
+def _card_picture(data: bytes) -> Image.Image:
+    picture = svg.draw(data, CARD_BOX) if svg.may_be_svg(data) else _bitmap(data, CARD_FORMATS)
+    if framing.is_strip(picture.size) and min(picture.size) >= MIN_CARD_SIDE:
+        ImageOps.exif_transpose(picture, in_place=True)
+        picture = framing.part_of_strip(picture)
+    return _fitted(picture, CARD_BOX)
+
+
+def _bitmap(data: bytes, formats: tuple[str, ...]) -> Image.Image:
+    if framing.is_cut_jpeg(data):
+        return framing.open_cut_jpeg(data)
+    return framing.telling_frame(decoding.open_image(data, formats))
+
+
+def _fitted(picture: Image.Image, box: Size) -> Image.Image:
+    """The picture upright, in sRGB and within the box."""
     turn = decoding.turn_to_upright(picture)
     size = decoding.fit(picture.size, box[::-1] if turn in decoding.QUARTER_TURNS else box)
     profile = picture.info.get("icc_profile")

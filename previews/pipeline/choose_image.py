@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from backends.db.leases import new_lease
 from backends.queues import Priority
+from fetcher.extraction.addresses import parts_of
 from fetcher.extraction.page import ImageCandidate, Page
 from fetcher.match_keys import match_keys_of
 from imaging import attachment, images
@@ -89,8 +90,7 @@ def stored_picture(result: Attachment, rule: str) -> dict[str, Any] | None:
 def _try(
     card: Card, candidates: list[ImageCandidate], fields: Fields, first: Image | None = None
 ) -> None:
-    match_keys = match_keys_of(card.url, *fields.get("visited", card.visited))
-    found = _search(card, candidates, match_keys, first=first)
+    found = _search(card, candidates, fields.get("visited", card.visited), first=first)
     if found.may_come:
         fields = fields | {"image_may_come": True}
     if found.awaited:
@@ -102,13 +102,15 @@ def _try(
 def _search(
     card: Card,
     candidates: list[ImageCandidate],
-    match_keys: list[str],
+    visited: list[str],
     *,
     first: Image | None = None,
     priority: Priority = Priority.HEAD,
 ) -> _Search:
     """Try candidates until one is attached or pending. `first` is the first one's row, if read."""
-    found, referrer = _Search(), Referrer(card.key, match_keys)
+    match_keys = match_keys_of(card.url, *visited)
+    origin = parts_of(visited[-1] if visited else card.url).origin
+    found, referrer = _Search(), Referrer(card.key, match_keys, f"{origin}/")
     for candidate in candidates:
         if first is not None:
             result, first = attachment.attach(first, referrer), None
@@ -135,7 +137,7 @@ def _retry(card: Card) -> None:
     is_fresh = card.fresh_until is not None and card.fresh_until > now
     if not (is_fresh and card.image_may_come and card.status == Status.READY):
         return _retry_at(card, None)  # The next fetch of the page looks for the image.
-    found = _search(card, card.page.images, card.spots, priority=Priority.BACKGROUND)
+    found = _search(card, card.page.images, card.visited, priority=Priority.BACKGROUND)
     if found.awaited:
         return _retry_at(card, now + RETRY_POLL)
     if found.may_come and not found.picture:

@@ -77,7 +77,7 @@ def _save_page(card: Card, findings: FetchResult, page: Page) -> None:
     if findings.rendition and page.images:
         images.keep(page.images[0].url, findings)
     if page.icon:
-        references.name_icon(page.icon, match_key_of(findings.visited[-1]))
+        references.name_icon(page.icon, match_key_of(findings.visited[-1]), page.icon_candidates)
     fields = _success_fields(card, findings, page.published_at) | {
         "content": msgspec.to_builtins(page),
         "layers": msgspec.json.encode(layers).decode(),

@@ -72,7 +72,7 @@ def raw_of_page(page: Page, visited: list[str], image_source: str | None) -> Raw
         "redirects": visited[:-1],
         "warnings": page.warnings,
         "image_source": image_source,
-        "icon_source": page.icon,
+        "icon_source": next(iter(page.icon_candidates), page.icon),
     }
 
 

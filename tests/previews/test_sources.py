@@ -44,7 +44,7 @@ def test_a_link_to_an_image_is_downloaded_once(api, site):
 
 
 @pytest.mark.parametrize(
-    "route", [image(8, 8), image(format="BMP"), {"headers": {"Content-Type": "image/png"}}]
+    "route", [image(8, 8), image(format="TIFF"), {"headers": {"Content-Type": "image/png"}}]
 )
 def test_a_link_to_an_image_that_gives_no_picture_is_downloaded_once_too(api, site, route):
     site.routes["/photo"] = route

@@ -19,10 +19,16 @@ RULES: tuple[Rule, ...] = (
     meta("thumbnail", "sailthru.image.full", "parsely-image-url"),
 )
 
-_IMAGES = Query("img video")
-_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
+_IMAGES = Query("img amp-img video")
+# Lazy loaders keep the real address in an attribute of their own, and a placeholder in `src`.
+_SOURCES = (
+    "data-src data-lazy-src data-original data-original-src data-lazy data-lazyload data-echo "
+    "data-actualsrc data-cfsrc src"
+).split()
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set", "srcset")
+_SVG = re.compile(r"\.svgz?(?:$|\?)", re.IGNORECASE)
 _SOURCE_SET = re.compile(r"(?:^|[\s,])([^\s,]\S{0,2000}+)\s+(\d{1,5})(?:\.\d+)?[wx]")
-_UNUSABLE = re.compile(r"\.svgz?(?:$|\?)|/(?:undefined|null|none)$", re.IGNORECASE)
+_UNUSABLE = re.compile(r"/(?:undefined|null|none)$", re.IGNORECASE)
 _NO_PICTURE = re.compile(
     r"pixel\b|spacer|blank\.|transparent\.|tracking|beacon|counter|spinner|loading\.|loader|"
     r"placeholder|emoji|smilie|smiley|captcha|\b1x1\b|vgwort"
@@ -99,7 +105,9 @@ def _is_decoration(attributes: Attributes) -> bool:
 
 def _candidate(page: Evidence, element: Element) -> Iterator[ImageCandidate]:
     attributes = element.attributes
-    reference = _reference(element.tag, attributes)
+    reference = _reference(element)
+    if _SVG.search(reference) and _side(attributes, "width") < _LARGE:
+        return  # Most are arrows and menu icons, and a drawing has no size to tell them by.
     if not _NO_PICTURE.search(reference[:500].lower()) and (url := _usable(page, reference)):
         yield ImageCandidate(url, "html:img", repaired(attributes.get("alt") or "", MAX_TITLE))
 
@@ -109,14 +117,25 @@ def _side(attributes: Attributes, name: str) -> int:
     return int(match[1]) if match else -1
 
 
-def _reference(tag: str, attributes: Attributes) -> str:
-    """An image's best URL. Lazy loaders keep it outside `src`, and `srcset` has larger copies."""
-    if tag == "video":
-        return attributes.get("poster") or ""
-    source_set = attributes.get("data-srcset") or attributes.get("srcset") or ""
-    if copies := _SOURCE_SET.findall(source_set[:4000]):
+def _reference(element: Element) -> str:
+    """An image's best URL. If it has only a placeholder, the sources of its <picture> may say."""
+    if element.tag == "video":
+        return element.attributes.get("poster") or ""
+    own, picture = _best_copy(element.attributes), element.parent
+    if (own and not _NO_PICTURE.search(own[:500].lower())) or not picture:
+        return own
+    sources = picture.children()[:10] if picture.tag == "picture" else ()
+    copies = (_best_copy(each.attributes) for each in sources if each.tag == "source")
+    return next(filter(None, copies), own)
+
+
+def _best_copy(attributes: Attributes) -> str:
+    """The copy nearest to a card's width, from a source set or else from a single address."""
+    source_sets = (attributes.get(name) or "" for name in _SOURCE_SETS)
+    source_set = next((text for text in source_sets if text and "data:" not in text), "")[:4000]
+    if copies := _SOURCE_SET.findall(source_set):
         return str(min(copies, key=lambda copy: abs(int(copy[1]) - 1200))[0])
-    return _source(attributes)
+    return "".join(source_set.split()[:1]).rstrip(",") or _source(attributes)
 
 
 def _source(attributes: Attributes) -> str:

@@ -1,6 +1,4 @@
-"""The URLs that a page declares: canonical, icon, feeds and oEmbed endpoint."""
-
-import re
+"""The URLs that a page declares: canonical, feeds and oEmbed endpoint."""
 
 from fetcher.extraction.addresses import parts_of
 from fetcher.extraction.document.evidence import Attributes, Evidence
@@ -16,9 +14,6 @@ CANONICAL_RULES: tuple[Rule, ...] = (
 FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "application/feed+json"})
 
 _MAX_FEEDS = 10
-_ICON_SIDE = 192
-_SIZE = re.compile(r"(\d{1,4})x\d", re.IGNORECASE)
-_SVG = re.compile(r"\.svgz?(?:$|[?#])", re.IGNORECASE)
 
 
 def canonical_url(page: Evidence) -> Found | None:
@@ -31,15 +26,6 @@ def canonical_url(page: Evidence) -> Found | None:
         page.warnings.append("The canonical address is the home page, so it is ignored.")
         return None
     return found
-
-
-def icon(page: Evidence) -> Found | None:
-    """The raster icon nearest to the size that cards show."""
-    for link in sorted(page.linked("icon"), key=_icon_rank):
-        href = link.get("href") or ""
-        if "svg" not in type_of(link) and not _SVG.search(href) and (url := page.absolute(href)):
-            return Found(url, "link:apple-touch-icon" if _is_touch_icon(link) else "link:icon")
-    return Found(f"{page.address.origin}/favicon.ico", "favicon.ico")
 
 
 def feed_links(page: Evidence) -> list[Attributes]:
@@ -62,13 +48,3 @@ def oembed_url(page: Evidence) -> str | None:
 
 def type_of(link: Attributes) -> str:
     return (link.get("type") or "").partition(";")[0].strip().lower()
-
-
-def _is_touch_icon(link: Attributes) -> bool:
-    return "apple" in (link.get("rel") or "").lower()
-
-
-def _icon_rank(link: Attributes) -> tuple[bool, int]:
-    sides = map(int, _SIZE.findall((link.get("sizes") or "")[:200]))
-    side = max(sides, default=180 if _is_touch_icon(link) else 32)
-    return side < 96, abs(side - _ICON_SIDE)

@@ -50,7 +50,7 @@ def test_a_file_is_named_by_its_header_or_its_address(disposition, name):
 
 @pytest.mark.parametrize(
     ("media_type", "kind", "images"),
-    [("image/png", "image", [URL]), ("image/svg+xml", "image", []), ("audio/ogg", "audio", [])],
+    [("image/png", "image", [URL]), ("image/svg+xml", "image", [URL]), ("audio/ogg", "audio", [])],
 )
 def test_a_raster_image_is_its_own_picture(media_type, kind, images):
     page = describe_file(URL, media_type, {"content-length": "-1"})
