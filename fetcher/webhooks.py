@@ -1,11 +1,11 @@
 """Posts a batch of signed webhook messages, in an isolated worker."""
 
-import time
 from typing import Annotated
 
 import msgspec
 from celery import shared_task
 
+from backends.process import broker_clock
 from fetcher.egress import posting
 from fetcher.egress.limits import Deadline
 from fetcher.failures import Failure, FetchError
@@ -40,7 +40,7 @@ def post_webhooks(encoded: str) -> str:
     batch = msgspec.json.decode(encoded, type=Batch)
     outcomes = []
     for message in batch.messages:
-        if time.time() > batch.start_by:
+        if broker_clock.now() > batch.start_by:
             break
         outcomes.append(outcome := _post(batch, message))
         if not outcome.is_success:

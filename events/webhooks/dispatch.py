@@ -4,7 +4,6 @@ A webhook has one batch under way at a time, so a slow or dead receiver holds on
 Only a receiver that answers, and has a backlog, gets a few more.
 """
 
-import time
 from datetime import timedelta
 
 import msgspec
@@ -17,6 +16,7 @@ from kombu.exceptions import OperationalError
 
 from backends import current, redis_clients
 from backends.outages import Unavailable
+from backends.process import broker_clock
 from backends.process.wakeable import Wakeable
 from backends.web.json_codecs import JSONRenderer
 from events import presenting
@@ -72,7 +72,7 @@ def _send(webhook: Webhook, deliveries: list[Delivery]) -> None:
         )
     # A third of the lease each: for starting the requests, for the last one, and for saving.
     seconds = settings.LINKCARD_SLOT_SECONDS / 3
-    batch = Batch(webhook.url, messages, start_by=time.time() + seconds, timeout=seconds)
+    batch = Batch(webhook.url, messages, start_by=broker_clock.now() + seconds, timeout=seconds)
     ticket = outcomes.ticket_for(webhook, deliveries)
     try:
         current_app.send_task(
