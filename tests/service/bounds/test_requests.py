@@ -9,6 +9,7 @@ import pytest
 from backends.shares import Shared
 from backends.web import bodies
 from linkcard.asgi_app import application
+from moderation import change_feed
 from moderation.accounts import keys
 from moderation.models import Account
 from tests.service.bounds import views
@@ -62,6 +63,12 @@ class Client:
 def keyed(name):
     key = keys.create(Account.objects.create(name=name))
     return {"x-api-key": key, "content-type": "application/json"}
+
+
+@pytest.fixture(autouse=True)
+def _without_mirrors(monkeypatch):
+    """An earlier test may have started the change feed, whose mirrors have since been dropped."""
+    monkeypatch.setattr(change_feed.follower, "has_started", False)
 
 
 @pytest.fixture
