@@ -1,7 +1,7 @@
 """Applies a row of the table of sites to a page, before and after the general rules."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.markup import Element, Query
@@ -33,11 +33,10 @@ def clean_tags(site: Site, page: Evidence) -> bool:
     if not (site.placeholders or site.boilerplate) or page.address.path == "/":
         return False
     titles = [*page.metas(*_TITLE_TAGS), page.title or ""]
-    has_only_tags = "title" not in site.select
     is_shell = (
         bool(site.placeholders)
-        and has_only_tags
         and all(is_placeholder(site, title) or not repaired(title, MAX_TITLE) for title in titles)
+        and not any(map(str.strip, _values(page, site.select.get("title", ()))))
     )
     page.title = _own_words(site, page.title or "")
     for name in page.meta.keys() & {*_TITLE_TAGS, *_DESCRIPTION_TAGS}:
@@ -54,7 +53,7 @@ def correct(site: Site, evidence: Evidence, page: Page) -> None:
     elif site.placeholders and evidence.metas(*_DESCRIPTION_TAGS):
         _drop_guess(page, "description")  # Where the tag is a slogan, the text is the site's too.
     for field, selectors in site.select.items():
-        values = (value for selector in selectors for value in _selected(evidence.root, selector))
+        values = _values(evidence, selectors)
         if field == "image":
             found = dict.fromkeys(filter(None, map(evidence.absolute, values)))
             images = [ImageCandidate(url, SOURCE) for url in found] + page.images
@@ -96,6 +95,10 @@ def _drop_guess(page: Page, field: str) -> None:
     if page.sources.get(field, "").startswith("html:"):
         setattr(page, field, None)
         del page.sources[field]
+
+
+def _values(page: Evidence, selectors: Iterable[str]) -> Iterator[str]:
+    return (value for selector in selectors for value in _selected(page.root, selector))
 
 
 def _selected(root: Element, selector: str) -> Iterator[str]:
