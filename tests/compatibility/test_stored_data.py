@@ -99,6 +99,17 @@ def test_new_clicks_add_to_the_old_ones(upgraded):
     assert sum(day["clicks"] for day in after["days"]) == 5
     assert {row["host"]: row["clicks"] for row in after["referrers"]} == {"news.test": 4, None: 1}
     assert {row["country"]: row["clicks"] for row in after["countries"]} == {"NZ": 4, None: 1}
+    assert {row["device"]: row["clicks"] for row in after["by_device"]} == {"desktop": 2, None: 3}
+
+
+def test_old_clicks_are_in_the_accounts_statistics(upgraded):
+    def stats(query=""):
+        return upgraded.get(f"/api/v1/stats?days=3000{query}", key=upgraded.keys["shop"]).json()
+
+    # With a domain, the figures come from the links' own tallies and not from the summaries.
+    main_host = f"&domain={upgraded.env['LINKCARD_PUBLIC_URL']}"
+    assert stats()["clicks"] >= 3
+    assert eventually(lambda: stats() == stats(main_host)), (stats(), stats(main_host))
 
 
 def test_no_old_code_is_issued_again(upgraded):

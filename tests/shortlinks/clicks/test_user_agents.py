@@ -32,11 +32,40 @@ def test_visitors_are_told_apart(header, agent):
 
 @pytest.mark.parametrize(
     "app",
-    ["Twitter for iPhone/10", "[Pinterest/iOS]", "Slack/4", "WhatsApp/2", "Outlook-iOS/2.0"],
+    [
+        *("Twitter for iPhone/10", "[Pinterest/iOS]", "Slack/4", "WhatsApp/2", "Outlook-iOS/2.0"),
+        *("Viber/22.1", "Tumblr/33", "Notion/3"),
+    ],
 )
 def test_an_apps_own_browser_counts_as_a_person(app):
     assert classify(f"{PHONE} {app}".encode()) is PERSON
     assert classify(f"{PHONE} {app} Googlebot/2.1".encode()) is BOT
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Viber",
+        f"{BROWSER} Viber",
+        "Valve/Steam HTTP Client 1.0 (SteamChatURLLookup)",
+        "Mozilla/5.0 (compatible; SnapURLPreview/1.0)",
+        "Meta-ExternalHit/1.1",
+        "NotionEmbedder",
+        "Mozilla/5.0 (compatible; Notion/1.0)",
+        "Tumblr/14.0.835.186",
+        "Friendica 'Yellow Archangel' 2024.03-1557; https://social.example",
+        "ClickUpLinkUnfurler/1.0",
+        "Discourse Forum Onebox v3.2.0",
+        "Pinterest/0.2 (+https://www.pinterest.com/bot.html)",
+        f"{BROWSER} Google-PageRenderer Google (+https://developers.google.com/+/web/snippet/)",
+        "Mozilla/5.0 (compatible; Linespider/1.1)",
+        "Mozilla/5.0 (compatible; Yahoo Link Preview)",
+        "BlueskyPreviewBot",
+        "WhatsApp",
+    ],
+)
+def test_a_crawler_that_draws_cards_is_a_previewer(header):
+    assert classify(header.encode()) is PREVIEWER
 
 
 def test_our_index_agrees_with_the_library_on_every_name_in_its_list():

@@ -104,6 +104,10 @@ def test_the_fast_path_and_the_view_give_the_same_answer_and_count_the_same(
         "forwards": {"forward_query": True},
         "expiring": {"expires_at": datetime(8000, 1, 1, tzinfo=UTC)},
         "expired": {"expires_at": datetime(2000, 1, 1, tzinfo=UTC)},
+        "disabled": {"enabled": False},
+        "falls-back": {"enabled": False, "fallback_url": site.url("/over")},
+        "ruled": {"rules": [{"if": {"device": ["desktop"]}, "url": site.url("/desktop")}]},
+        "locked": {"password": "secret"},
         "deleted": {},
         "removed": {},
     }
