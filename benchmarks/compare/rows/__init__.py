@@ -10,6 +10,7 @@ from benchmarks.compare.rows import (
     new_links,
     redirects,
     scale,
+    short_links,
 )
 
 ROWS = {
@@ -20,6 +21,7 @@ ROWS = {
     "redirect": ("Redirect, spread over 100,000 codes", redirects.spread),
     "redirect-paced": ("The same at 4,000/s", redirects.paced),
     "redirect-hot": ("Redirect, one hot code", redirects.hot),
+    "redirect-rules": ("Redirect by three rules", short_links.rules),
     "shorten": ("New short link", redirects.shorten),
     "page": ("New 100 KB page, no image", new_links.page),
     "guarded": ("The same over TLS, through the egress proxy", guarded.page),
@@ -29,5 +31,7 @@ ROWS = {
     "floods": ("Silent sites, large pictures and a burst, from three accounts", floods.floods),
     "in-flight": ("370 fetches in flight", memory.in_flight),
     "growth": ("20,000 new cards", memory.growth),
-    "million": ("A million cards against 100,000", scale.million),  # Last: it empties the cache.
+    "million": ("A million cards against 100,000", scale.million),  # It empties the cache.
+    # Last: it drops the links' search index.
+    "statistics": ("An account's 30 days over a million links", short_links.account_statistics),
 }

@@ -19,7 +19,7 @@ BROWSER = (
 
 def spread(bench):
     ours = bench.linkcard
-    spent, facts = beside_nginx(bench, _visitor(ours), {ours: _visits(bench)}, _counted(ours))
+    spent, facts = beside_nginx(bench, _visitor(ours), {ours: visits(bench)}, counted(ours))
     facts["cache_bytes_per_link"] = ours.cache_bytes("link:*")
     for table in ("shortlink", "total", "tally"):
         facts[f"{table}_row_bytes"] = ours.row_bytes(f"shortlinks_{table}")
@@ -28,13 +28,13 @@ def spread(bench):
 
 def hot(bench):
     ours = bench.linkcard
-    spent, facts = beside_nginx(bench, _visitor(ours), {ours: _visits(bench)[:1]}, _counted(ours))
+    spent, facts = beside_nginx(bench, _visitor(ours), {ours: visits(bench)[:1]}, counted(ours))
     return Result([figures.cpu(spent, Target(6, "nginx"))], spent, facts)
 
 
 def paced(bench):
     ours = bench.linkcard
-    return at_rate(bench, _visitor(ours), _visits(bench), PEAK_RATE, _counted(ours))
+    return at_rate(bench, _visitor(ours), visits(bench), PEAK_RATE, counted(ours))
 
 
 def shorten(bench):
@@ -55,7 +55,7 @@ def _visitor(service):
     return service.endpoint._replace(headers=BROWSER)
 
 
-def _visits(bench):
+def visits(bench):
     def visit(number, code):
         location = f": {seeds.url_of(number)}\r\n".encode()
         return load.Question(
@@ -65,7 +65,7 @@ def _visits(bench):
     return [visit(number, code) for number, code in enumerate(bench.codes)]
 
 
-def _counted(service):
+def counted(service):
     """Waits for the clicks of each load to reach the database. Those that never do are errors."""
 
     def total():
@@ -77,9 +77,9 @@ def _counted(service):
         nonlocal expected
         expected += outcome.operations
         deadline = time.monotonic() + FLUSH_PATIENCE
-        while (counted := total()) < expected and time.monotonic() < deadline:
+        while (stored := total()) < expected and time.monotonic() < deadline:
             time.sleep(1)
-        lost, expected = max(expected - counted, 0), counted
+        lost, expected = max(expected - stored, 0), stored
         return outcome._replace(errors=outcome.errors + lost)
 
     expected = total()
