@@ -18,6 +18,7 @@ from backends.wakeups import MemoryWakeups, RedisWakeups, Wakeups
 EMBEDDED_QUEUE = "store"
 HEADLESS_QUEUE = "headless"
 EMBEDDED_POOLS = {"fetch": 270, HEADLESS_QUEUE: 2}  # Their threads.
+SLOW_SHARE = 0.8  # A site is slow if it took this share of a fetch's time.
 
 
 @functools.cache
@@ -37,10 +38,14 @@ def wakeups() -> Wakeups:
 
 @functools.cache
 def queues() -> DomainQueues:
-    seconds, max_bytes = settings.LINKCARD_SLOT_SECONDS, settings.LINKCARD_QUEUE_MEGABYTES * 2**20
+    limits = (
+        settings.LINKCARD_SLOT_SECONDS,
+        settings.LINKCARD_QUEUE_MEGABYTES * 2**20,
+        settings.LINKCARD_FETCH_SECONDS * SLOW_SHARE,
+    )
     if not settings.LINKCARD_EMBEDDED:
-        return RedisQueues(settings.CELERY_BROKER_URL, seconds, max_bytes)
-    in_process = MemoryQueues(seconds, max_bytes)
+        return RedisQueues(settings.CELERY_BROKER_URL, *limits)
+    in_process = MemoryQueues(*limits)
     for pool, threads in EMBEDDED_POOLS.items():
         in_process.announce(pool, "embedded", threads)
     return in_process
