@@ -19,7 +19,7 @@ class Message(msgspec.Struct, array_like=True):
 class Batch(msgspec.Struct, array_like=True):
     url: str
     messages: list[Message]
-    start_by: float  # No request starts later, so that the batch ends within its lease.
+    start_by: float  # On the broker's clock. No request starts later, to end within the lease.
     timeout: float
 
 

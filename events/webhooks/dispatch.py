@@ -10,7 +10,7 @@ import msgspec
 from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
@@ -26,7 +26,9 @@ from fetcher.jobs.dispatch import OPTIONS
 from fetcher.webhooks import Batch, Message
 
 BATCH = 25
-MAX_BATCHES_AT_ONCE = 4
+MAX_BATCHES_EACH = 4
+MAX_FAILING_BATCHES = 16  # Of all failing webhooks together, so that they leave threads free.
+PLENTY_OF_BATCHES = 32  # While so many are under way, no webhook gets a second one.
 POLL_SECONDS = 2
 REST_SECONDS = 0.05
 
@@ -35,7 +37,8 @@ def dispatch_deliveries() -> None:
     now = timezone.now()
     due = Delivery.objects.filter(webhook=OuterRef("pk"), due_at__lte=now)
     ready = Webhook.objects.filter(Exists(due), disabled_at=None).exclude(paused_until__gt=now)
-    for webhook_id in ready.values_list("pk", flat=True):
+    in_turn = ready.order_by(F("paused_until").asc(nulls_first=True))
+    for webhook_id in in_turn.values_list("pk", flat=True):
         while leased := _lease(webhook_id):
             _send(*leased)
 
@@ -46,20 +49,31 @@ def _lease(webhook_id: int) -> tuple[Webhook, list[Delivery]] | None:
     webhook, now = Webhook.lock(webhook_id), timezone.now()
     if webhook is None or not webhook.is_enabled:
         return None
-    leases = webhook.deliveries.filter(leased_until__gt=now).values("leased_until")
-    under_way = leases.distinct().count()
-    is_healthy = webhook.delivered_at is not None and not webhook.failures
-    if under_way >= (MAX_BATCHES_AT_ONCE if is_healthy else 1):
+    if not (least := _least_batch_size(webhook)):
         return None
     due = webhook.deliveries.filter(
         Q(leased_until=None) | Q(leased_until__lte=now), due_at__lte=now
     )
     batch = list(due.select_related("event").order_by("due_at", "id")[:BATCH])
-    if len(batch) < (BATCH if under_way else 1):
+    if len(batch) < least:
         return None
     until = now + timedelta(seconds=settings.LINKCARD_SLOT_SECONDS)
     Delivery.objects.filter(pk__in=[each.pk for each in batch]).update(leased_until=until)
     return webhook, batch
+
+
+def _least_batch_size(webhook: Webhook) -> int | None:
+    """How many deliveries must be due for the webhook to get a batch. None if it may have none."""
+    leased = Delivery.objects.filter(leased_until__gt=timezone.now())
+    batches = list(leased.values_list("webhook", "webhook__failures", "leased_until").distinct())
+    own = sum(webhook_id == webhook.pk for webhook_id, _, _ in batches)
+    if webhook.failures:
+        failing = sum(failures > 0 for _, failures, _ in batches)
+        return 1 if not own and failing < MAX_FAILING_BATCHES else None
+    if not own:
+        return 1
+    has_room = own < MAX_BATCHES_EACH and len(batches) < PLENTY_OF_BATCHES
+    return BATCH if has_room and webhook.delivered_at else None
 
 
 def _send(webhook: Webhook, deliveries: list[Delivery]) -> None:

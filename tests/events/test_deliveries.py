@@ -144,3 +144,18 @@ def test_a_workers_report_counts_only_for_the_batch_that_it_was_given(api, recei
     assert Delivery.objects.get().state == "failed"
     outcomes.save("[[200]]", ticket)
     assert Delivery.objects.get().state == "delivered"
+
+
+def test_failing_receivers_together_hold_few_threads(make_receiver, send, settings, monkeypatch):
+    settings.LINKCARD_SLOT_SECONDS = 600
+    monkeypatch.setattr(dispatch, "MAX_FAILING_BATCHES", 2)
+    failing, release = [make_receiver() for _ in range(4)], threading.Event()
+    for each in failing:
+        each.answer = lambda event: release.wait(120) and 200
+    Webhook.objects.update(failures=1)
+    healthy = make_receiver()
+    events = [send("m1"), send("m2")]
+    assert eventually(lambda: healthy.events == events, 30)
+    assert Delivery.objects.filter(event=events[0]["id"]).exclude(leased_until=None).count() == 2
+    release.set()
+    assert eventually(lambda: all(each.events == events for each in failing), 30)
