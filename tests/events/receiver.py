@@ -4,6 +4,7 @@ As a program, it prints each event that it accepts: `python -m tests.events.rece
 """
 
 import json
+import os
 import sys
 import threading
 from contextlib import suppress
@@ -62,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _print(event):
-    sys.stdout.buffer.raw.write(json.dumps(event).encode() + b"\n")
+    os.write(sys.stdout.fileno(), json.dumps(event).encode() + b"\n")
     return 204
 
 

@@ -3,6 +3,7 @@
 from benchmarks.compare.rows import (
     cached,
     crowds,
+    events,
     floods,
     guarded,
     idle,
@@ -27,6 +28,7 @@ ROWS = {
     "guarded": ("The same over TLS, through the egress proxy", guarded.page),
     "image": ("New page with a 1200×630 JPEG", new_links.image),
     "slow": ("New link, site answering in 800 ms", new_links.slow),
+    "events": ("Messages with a ref, and their feed", events.events),
     "stampede": ("100,000 requests in a minute for one new link", crowds.stampede),
     "floods": ("Silent sites, large pictures and a burst, from three accounts", floods.floods),
     "in-flight": ("370 fetches in flight", memory.in_flight),
