@@ -12,6 +12,7 @@ class EventsConfig(AppConfig):
         from moderation.models import Takedown
         from moderation.signals import takedowns_changed
         from previews import signals
+        from previews.erasing import erased
         from previews.models import Override
 
         background.register(relay.thread.running)
@@ -20,6 +21,7 @@ class EventsConfig(AppConfig):
         signals.publishing.connect(refs.note_publishing)
         signals.published.connect(refs.note_published)
         signals.erasure_started.connect(erasing.erase)
+        erased.connect(erasing.finish)
         takedowns_changed.connect(decisions.note_takedowns)
         post_save.connect(decisions.note_takedown, Takedown)
         post_delete.connect(decisions.note_deleted_takedown, Takedown)

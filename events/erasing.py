@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from backends.batches import batched
-from events import match_keys, outbox
+from backends.process.task_base import drain
+from events import match_keys, outbox, relay
 from events.card_events import REFS_PER_EVENT
 from events.models import Event, EventType, FollowedLink, MatchKey, OutboxLock, Ref
 from fetcher.match_keys import match_keys_of
@@ -24,6 +25,11 @@ def erase(target: Target, card_keys: Collection[str], **kwargs: Any) -> None:
             for model in (Event, Ref, MatchKey):
                 model.objects.filter(link__in=keys).delete()
             FollowedLink.objects.filter(key__in=keys).delete()
+
+
+def finish(**kwargs: Any) -> None:
+    """Work off the rechecks, which may name the target: deleting its overrides leaves some."""
+    transaction.on_commit(lambda: drain(relay.search_for_affected))
 
 
 def _links_of(target: Target, card_keys: Collection[str]) -> set[str]:

@@ -52,7 +52,7 @@ def relay_events() -> None:
 def relay_marked() -> bool:
     """Do one batch of each kind of work that is marked in the database. False if there was none."""
     due = FollowedLink.objects.filter(due_at__lte=timezone.now()).order_by("due_at")
-    return any([_relay_short_links(), _search_for_affected(), _compare(due[:BATCH])])
+    return any([_relay_short_links(), search_for_affected(), _compare(due[:BATCH])])
 
 
 def _compare(links: QuerySet[FollowedLink]) -> bool:
@@ -65,7 +65,8 @@ def _compare(links: QuerySet[FollowedLink]) -> bool:
     return True
 
 
-def _search_for_affected() -> bool:
+def search_for_affected() -> bool:
+    """Make the links due that a batch of decisions affects. False if none was waiting."""
     if not Recheck.objects.exists():
         return False
     with transaction.atomic():
