@@ -71,7 +71,7 @@ class WebhookAdmin(ReadOnlyAdmin[Webhook]):
 
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnlyAdmin[Delivery]):
-    list_display = ["event", "webhook", "standing", "attempts", "error", "last_attempt"]
+    list_display = ["event", "webhook", "standing", "error", "last_attempt"]
     list_select_related = ["event", "webhook"]
     list_filter = ["state"]
     lookups = ("webhook",)
