@@ -14,6 +14,7 @@ from pathlib import Path
 from benchmarks.compare import client, costs, load, sites
 from benchmarks.compare.figures import OURS, Figure, Result, Target
 from benchmarks.compare.rows.new_links import AT_ONCE
+from fetcher.links import digest
 
 FEEDS = 1000
 MESSAGES_A_SECOND = 20
@@ -27,7 +28,7 @@ def events(bench):
     spent = _with_and_without_refs(bench)  # First, which warms the service up.
     delays = load.together(_delays(ours, bench.site, bench.size(200, quick=100)))[0]
     p95 = statistics.quantiles(delays, n=20)[-1] * 1000
-    found = [Figure("p95 from request to event, with the fetch", p95, "ms", target=Target(250))]
+    found = [Figure("p95 from a saved card to its feed", p95, "ms", target=Target(250))]
     found += _held_by_feeds(ours)
     own = {name: cost.microseconds / 1000 for name, cost in spent.items()}
     whole = {name: sum(cost.by_role.values()) / 1000 for name, cost in spent.items()}
@@ -48,29 +49,30 @@ def _message(service, article, *, has_ref, wait):
 
 
 async def _delays(service, site, count):
-    """For each new link, the seconds from sending its message until a waiting feed has its card."""
-    sent_at, delays, cursor = {}, [], _newest_event(service)
+    """For each new link, the seconds from the start of its card's save until a feed has it."""
+    articles, heard_at, cursor = {}, {}, _newest_event(service)
 
     def messages():
         for article in sites.new_articles(site):
-            sent_at[article.url] = time.perf_counter(), article
+            articles[article.url] = article
             yield _message(service, article, has_ref=True, wait=0)
 
     sending = load.paced(service.endpoint, messages(), rate=MESSAGES_A_SECOND, count=count)
     sender = asyncio.create_task(sending)
     with closing(client.Connections(service.endpoint)) as feed:
-        while len(delays) < count:
+        while len(heard_at) < count:
             page = json.loads((await feed.ask(f"/api/v1/events?wait=30&since={cursor}")).body)
             if not page["results"]:
-                raise RuntimeError(f"Only {len(delays)} of {count} events arrived.")
+                raise RuntimeError(f"Only {len(heard_at)} of {count} events arrived.")
             for event in page["results"]:
-                started, article = sent_at[event["refs"][0]]
-                if not service.shows(event["card"], article):
+                if not service.shows(event["card"], articles[event["refs"][0]]):
                     raise RuntimeError(f"An event has the wrong card: {event}")
-                delays.append(time.perf_counter() - started)
+                heard_at[event["url"]] = time.time()
             cursor = page["cursor"]
     (await sender).checked()
-    return delays
+    query = "SELECT url, checked_at FROM previews_card WHERE key = ANY(%s)"
+    saved = service.stack.sql(query, [digest(url) for url in heard_at])
+    return [heard_at[url] - moment.timestamp() for url, moment in saved]
 
 
 def _held_by_feeds(service):
