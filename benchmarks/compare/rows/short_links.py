@@ -73,6 +73,6 @@ def account_statistics(bench):
 
 
 def _inside(service, function, *arguments):
-    imports = f"import json; from {__name__} import seeding"
-    code = f"{imports}; print(json.dumps(seeding.{function}(*{arguments!r})))"
+    imports = "import json; from benchmarks import link_seeding"
+    code = f"{imports}; print(json.dumps(link_seeding.{function}(*{arguments!r})))"
     return json.loads(service.stack.python(code))
