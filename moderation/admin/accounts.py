@@ -19,11 +19,12 @@ from moderation.models import Account, ApiKey, Scope
 class OwnEditsForm(forms.ModelForm):  # type: ignore[type-arg]
     """Sends back the values that it was opened with, so that it undoes nobody else's edit."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def full_clean(self) -> None:
+        """Django calls this before it validates or renders the form."""
         for name, field in self.fields.items():
             was_sent = not self.is_bound or self.add_initial_prefix(name) in self.data
             field.show_hidden_initial = was_sent and self.instance.pk is not None
+        super().full_clean()
 
     def clean(self) -> None:
         super().clean()
