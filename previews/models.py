@@ -7,7 +7,7 @@ from django.utils import timezone
 from backends.db.leases import LeasedRow
 from backends.queues import Priority
 from fetcher import urls
-from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE, Page
+from fetcher.extraction.page import EDITION, MAX_DESCRIPTION, MAX_TITLE, Page
 from fetcher.failures import NOT_LISTENING, Failure
 from fetcher.jobs.messages import FetchResult, FetchState, Validators
 from fetcher.links import Link
@@ -121,7 +121,8 @@ class Card(LeasedRow):
         self, priority: Priority, state: FetchState | None = None, so_far: FetchResult | None = None
     ) -> FetchRequest:
         """A request for the page, conditional if the card has validators."""
-        validators = msgspec.convert(self.validators, Validators) if self.validators else None
+        is_current = self.validators and self.validators.get("edition") == EDITION
+        validators = msgspec.convert(self.validators, Validators) if is_current else None
         state = state or FetchState(self.address)
         return FetchRequest(
             "page", state, priority, self.language, validators, so_far, self.wants_sections

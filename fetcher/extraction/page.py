@@ -13,6 +13,10 @@ from fetcher.extraction.text import clean_text
 from fetcher.failures import Failure
 from fetcher.urls import MAX_URL_LENGTH
 
+# Raise this when cards gain fields. A card of an older edition is refreshed with a full request,
+# because a 304 would leave it without them.
+EDITION = 2
+
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1000
 MAX_NAME = 200

@@ -6,7 +6,7 @@ from django.utils import timezone
 from backends.db.leases import new_lease
 from backends.queues import Priority
 from fetcher import urls
-from fetcher.extraction.page import Page
+from fetcher.extraction.page import EDITION, Page
 from fetcher.failures import Failure
 from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerResponse
 from fetcher.match_keys import match_key_of, match_keys_of
@@ -78,10 +78,11 @@ def _save_page(card: Card, findings: FetchResult, page: Page) -> None:
         images.keep(page.images[0].url, findings)
     if page.icon:
         references.name_icon(page.icon, match_key_of(findings.visited[-1]), page.icon_candidates)
+    validators = msgspec.to_builtins(findings.validators)
     fields = _success_fields(card, findings, page.published_at) | {
         "content": msgspec.to_builtins(page),
         "layers": msgspec.json.encode(layers).decode(),
-        "validators": msgspec.to_builtins(findings.validators),
+        "validators": validators and validators | {"edition": EDITION},
     }
     choose_image.choose(card, page, fields)
 

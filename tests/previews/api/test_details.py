@@ -56,6 +56,20 @@ def test_a_failed_refresh_within_the_lifetime_keeps_the_price(api, site):
     assert Card.objects.get().failure
 
 
+def test_an_older_card_gains_the_fields_though_its_page_is_unchanged(api, site):
+    def kettle(request):
+        return {"status": 304} if "If-None-Match" in request.headers else html(KETTLE, ETag='"1"')
+
+    site.routes["/kettle"], url = kettle, site.url("/kettle")
+    card_of(api, url)
+    settle()
+    Card.objects.update(content={"title": "Kettle"}, validators={"url": url, "etag": '"1"'})
+    age_cards(hours=25)
+    card_of(api, url)
+    settle()
+    assert card_of(api, url)["type"] == "product"
+
+
 def test_an_older_cache_entry_opens_with_every_key(api, site):
     site.routes["/"] = html("<title>Mill</title>")
     card_of(api, site.url())
@@ -117,3 +131,16 @@ def test_a_link_to_a_recording_is_its_own_media():
     page = describe_file("https://cdn.example/a", "audio/mpeg", {})
     assert (page.type, page.media) == ("audio", Media("https://cdn.example/a", "audio/mpeg"))
     assert describe_file("http://cdn.example/a", "audio/mpeg", {}).media is None
+
+
+def test_staff_see_the_facts_and_only_the_playground_has_a_player(api, staff, site):
+    clip = {"@type": "VideoObject", "name": "Mill", "duration": "PT4M13S"}
+    site.routes["/mill"] = html(json_ld(clip) + meta("og:video", "https://cdn.example/a.mp4"))
+    card_of(api, site.url("/mill"))
+    playground = staff.get("/", {"url": site.url("/mill")})
+    admin = staff.get(f"/admin/previews/card/{Card.objects.get().key}/change/", follow=True)
+    for response, players in ((playground, 1), (admin, 0)):
+        tree = LexborHTMLParser(response.text)
+        assert tree.css_first(".linkcard__facts").text() == "4:13"
+        assert len(tree.css("video[preload=none]")) == players
+    assert "media-src https:" in playground["Content-Security-Policy"]
