@@ -40,10 +40,10 @@ class _Reader:
         tag, attributes = element.tag, element.attributes
         stated = (attributes.get("id"), attributes.get("name") if tag == "a" else None)
         names = [name for name in stated if name and len(name) <= MAX_NAME]
-        if tag in _HEADINGS or (tag == "dt" and names):  # Manuals list functions as terms.
-            self._start_heading(element, names)
-        elif self.heading_left or (names and self._is_permalink(element)):
+        if self.heading_left or (names and self._is_permalink(element)):
             self.parts[-1].names += names
+        elif tag in _HEADINGS or (tag == "dt" and names):  # Manuals list functions as terms.
+            self._start_heading(element, names)
         elif tag in _FURNITURE:
             self.open = []
         else:

@@ -29,6 +29,7 @@ _EVENTS = r"(?!broadcast|publication|delivery)\w*event|festival|hackathon"
 _RECORDINGS = "audio(?:object|book)|(?:podcast|radio)episode|music(?:recording|album)"
 _GOODS = "book|course|videogame|(?:software|mobile|web)application"
 _OTHERS_RATED = r"\w*(?:business|store|shop|restaurant|hotel|attraction|series)"
+_ARTICLES = Family("article", r"\w*article|\w*blogposting|report|\w*review")
 
 # A page that describes things of several families is of the first that fits.
 FAMILIES = (
@@ -43,10 +44,9 @@ FAMILIES = (
     Family("product", _GOODS, SAME),
     Family("profile", "profilepage"),
     Family("documentation", "techarticle|apireference"),
-    Family("article", r"\w*article|\w*blogposting|report|\w*review"),
+    _ARTICLES,
     Family(None, _OTHERS_RATED, SAME),
 )
-_ARTICLES = FAMILIES[-2]
 _TEXTS = ("recipe", "discussion", "post", "documentation", "article")  # An article is no rival.
 _ITEMS = Query(itemtype="")
 _MAX_ITEMS = 150
@@ -98,6 +98,7 @@ class _Candidates:
         self.nodes: dict[Family, list[Thing]] = {}
         self.items: dict[Family, list[Element]] = {}
         nodes = page.graph.nodes
+        by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
         described = [(name, node) for node in nodes for name in types_of(node)]
         items = page.root.find(_ITEMS, _MAX_ITEMS) if page.microdata else ()
         marked = [(name, item) for item in items if (name := _type_of_top_item(item))]
@@ -105,7 +106,7 @@ class _Candidates:
         is_faq = any(name == "faqpage" for name, _ in (*described, *marked))
         for name, node in described:
             if (family := _family_of(name)) and not (is_faq and name == "question"):
-                self.nodes.setdefault(family, []).append(Thing(node, "json-ld", nodes))
+                self.nodes.setdefault(family, []).append(Thing(node, "json-ld", by_id))
         for name, item in marked:
             if (family := _family_of(name)) and not (is_faq and name == "question"):
                 self.items.setdefault(family, []).append(item)
@@ -118,7 +119,7 @@ class _Candidates:
         if family is _ARTICLES:  # An article's microdata holds no fact that is worth its cost.
             if self.page.address.is_home or not (described or self._around_headline(family)):
                 return []
-            return described[:1] or [Thing({}, "microdata", [])]
+            return described[:1] or [Thing({}, "microdata")]
         return self._chosen(family, described) + self._marked(family)
 
     def _around_headline(self, family: Family) -> Element | None:
@@ -132,10 +133,10 @@ class _Candidates:
         if family not in self.items:
             return []
         if item := self._around_headline(family):
-            thing = Thing(microdata.node_of(item), "microdata", [])
+            thing = Thing(microdata.node_of(item), "microdata")
             return self._chosen(family, [thing]) if family.likeness else [thing]
         items = [item for item in self.items[family] if not self.page.regions.is_aside(item)]
-        things = [Thing(microdata.node_of(item), "microdata", []) for item in items[:_MAX_COMPARED]]
+        things = [Thing(microdata.node_of(item), "microdata") for item in items[:_MAX_COMPARED]]
         return self._chosen(family, things)
 
     def _chosen(self, family: Family, things: list[Thing]) -> list[Thing]:

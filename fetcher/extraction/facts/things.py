@@ -1,7 +1,7 @@
 """One view of a schema.org thing, whether JSON-LD or microdata describes it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ _COUNT = re.compile(
 class Thing(NamedTuple):
     node: Node
     source: str
-    nodes: list[Node]  # All of the page's, among which references are looked up.
+    by_id: Mapping[str, Node] = {}  # The page's nodes, for following references.
 
     @property
     def types(self) -> list[str]:
@@ -35,7 +35,7 @@ class Thing(NamedTuple):
             if isinstance(value, list) and value:  # A list that was wrapped twice.
                 value = value[0]
             if isinstance(value, dict):
-                yield Thing(self._resolved(value), self.source, self.nodes)
+                yield Thing(self._resolved(value), self.source, self.by_id)
 
     def texts(self, *keys: str) -> Iterator[str]:
         """The values of these properties that are not blank, with numbers as text."""
@@ -52,9 +52,8 @@ class Thing(NamedTuple):
         return next((n for n in map(read_count, self.texts(*keys)) if n is not None), None)
 
     def _resolved(self, node: Node) -> Node:
-        if "@id" not in node or not node.keys() <= {"@id", "@type"}:
-            return node
-        return next((each for each in self.nodes if each.get("@id") == node["@id"]), node)
+        is_reference = isinstance(node.get("@id"), str) and node.keys() <= {"@id", "@type"}
+        return self.by_id.get(node["@id"], node) if is_reference else node
 
 
 def types_of(node: Node) -> list[str]:

@@ -6,6 +6,7 @@ from moderation.models import Takedown
 from previews import card_cache
 from previews.models import Card
 from tests.support.asking import age_cards, card_of, preview, refresh, settle
+from tests.support.load import preview_at_once
 from tests.support.sites import eventually, redirect
 
 BODY = """<title>Manual</title><h2 id="install">Install</h2><p>Run &lt;b>pip.</p>
@@ -91,3 +92,15 @@ def test_the_snippet_shows_the_section_until_the_page_is_taken_down(api, site):
     assert shown == list(INSTALL.values())
     Takedown.objects.create(reach="url", target=site.url(), category="abuse", note="Test")
     assert section_of(api, site.url("/#install")) is None
+
+
+def test_a_crowd_that_asks_for_parts_during_a_fetch_costs_one_more(stack, make_site):
+    gate = threading.Event()
+    site = make_site({"/": MANUAL | {"gate": gate}})
+    assert stack.preview(site.url(), wait=0).status_code == 202
+    urls = [site.url("/#install"), site.url("/#use")] * 15
+
+    answers = preview_at_once(stack, urls, then=gate.set, include="section")
+
+    assert [card["section"]["title"] for _, card in answers] == ["Install", "Use"] * 15
+    assert site.hits("/") == 2
