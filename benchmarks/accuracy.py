@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.labelled_pages import LabelledPage, argument_parser, load
 from fetcher.extraction import read_page
-from fetcher.extraction.page import Page
+from fetcher.extraction.page import Details, Page
 
 _QUOTES = re.compile('["`´‘-‟′″«»‹›]')
 _DASHES = re.compile("[‐-―−]")
@@ -32,6 +32,12 @@ LABELS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "date": ("published_at", lambda moment: moment[:10]),
 }
 
+FACTS: dict[str, tuple[Callable[[Details], Any], int]] = {  # With the decimals that must agree.
+    "price": (lambda details: details.price and details.price.amount, 2),
+    "rating": (lambda details: details.rating and details.rating.value, 1),
+    "duration_minutes": (lambda details: details.duration and details.duration / 60, 0),
+}
+
 
 def verdicts(labels: dict[str, Any], page: Page) -> Iterator[tuple[str, bool]]:
     """A field that is left empty is neither right nor wrong."""
@@ -39,6 +45,14 @@ def verdicts(labels: dict[str, Any], page: Page) -> Iterator[tuple[str, bool]]:
         if label in labels:
             value = getattr(page, field)
             is_right = bool(value) and comparable(value) == comparable(labels[label])
+            yield f"{label} right", is_right
+            yield f"{label} wrong", bool(value) and not is_right
+    for label, (read, decimals) in FACTS.items():
+        if label in labels:
+            value = read(page.details)
+            accepted = labels[label] if isinstance(labels[label], list) else [labels[label]]
+            rounded = {round(round(float(each), 2), decimals) for each in accepted}
+            is_right = bool(value) and round(float(value), decimals) in rounded
             yield f"{label} right", is_right
             yield f"{label} wrong", bool(value) and not is_right
     yield "description filled", bool(page.description)
@@ -55,9 +69,9 @@ def report(pages: list[LabelledPage], parser: str, show_misses: str | None) -> N
             if measure == f"{show_misses} right" and not holds and not saved.is_held_out:
                 _print_miss(saved, page, measure.split()[0])
     parts = ("all", "studied", "held out")
-    print(f"{'':20}", *(f"{part:>15}" for part in parts))
+    print(f"{'':24}", *(f"{part:>15}" for part in parts))
     for measure in sorted(results):
-        print(f"{measure:20}", *(f"{_share(results[measure][part]):>15}" for part in parts))
+        print(f"{measure:24}", *(f"{_share(results[measure][part]):>15}" for part in parts))
 
 
 def _print_miss(saved: LabelledPage, page: Page, label: str) -> None:

@@ -1,6 +1,8 @@
 """A folder of saved pages, ID.html, with a manifest of one JSON object a line.
 
 {"id": "mill", "url": "https://…", "labels": {"title": "…", "author": ["…"], "date": "2021-10-09"}}
+
+Labels may also be "price", "rating" and "duration_minutes": a number, or a list of right ones.
 """
 
 import argparse
