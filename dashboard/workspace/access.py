@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from backends.web.problems import Problem, problem_of
 from dashboard.models import Membership, Role
 from dashboard.workspace import pages
+from moderation.models import Account
 from shortlinks.models import ShortLink, ShortLinkQuerySet
 
 View = Callable[..., HttpResponseBase]
@@ -63,8 +64,8 @@ def member_view(role: Role) -> Callable[[View], View]:
         def wrapper(
             request: HttpRequest, user: User, account_id: int, **kwargs: Any
         ) -> HttpResponseBase:
-            found = Membership.objects.filter(user=user, account__pk=account_id)
-            member = found.select_related("account", "user").first()
+            account = Account.objects.filter(pk=account_id)  # A pk lookup takes any integer.
+            member = user.memberships.filter(account__in=account).select_related("account").first()
             if member is None:  # Whether the account exists is none of their business.
                 raise Problem(404, "There is nothing at this address.")
             if not member.has_role(role):

@@ -109,7 +109,7 @@ def _key(share: Share) -> str | None:
 
 def _round_top(peak: int) -> int:
     """The top of the scale: at least `peak`, and round both whole and halved."""
-    tops = (n * 10**power for power in itertools.count() for n in (2, 4, 6, 8, 10, 12, 16))
+    tops = (n * 10**power for power in itertools.count() for n in (4, 6, 8, 10, 12, 16, 20, 30))
     return int(next(top for top in tops if top >= peak))
 
 

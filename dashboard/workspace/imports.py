@@ -22,6 +22,7 @@ from moderation import audit
 from moderation.models import Account, Action, Via
 from shortlinks.transfer import dates, importing
 from shortlinks.transfer.sheets import Unreadable
+from shortlinks.validation import plain
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ State = ImportJob.State
 KIND = "import of"
 LEASE = timedelta(minutes=2)  # Renewed after each batch of rows.
 MAX_ATTEMPTS = 3
+MAX_LINES = 10_000  # Bad rows that a report lists. It counts them all.
 RETENTION = timedelta(days=1)
 
 _OPTION = re.compile(r"--encoding|--dates day-first or --dates month-first")
@@ -118,15 +120,15 @@ def _read(job: ImportJob) -> dict[str, Any]:
     )
     return {
         "outcomes": report.outcomes,
-        "refusals": [(line, _for_the_form(text)) for line, text in report.refusals],
-        "notices": [(line, _for_the_form(text)) for line, text in report.notices],
+        "refusals": [(line, _for_the_form(text)) for line, text in report.refusals[:MAX_LINES]],
+        "notices": [(line, _for_the_form(text)) for line, text in report.notices[:MAX_LINES]],
         "sample": report.sample,
     }
 
 
 def _for_the_form(message: str) -> str:
     """The importer names its command's options, which here are part of the upload form."""
-    message = message.replace("Give --dates", "Say which under --dates")
+    message = plain(message, 1000).replace("Give --dates", "Say which under --dates")
     return _OPTION.sub("“Dates and encoding” on the upload form", message)
 
 

@@ -13,6 +13,17 @@ each("[data-all]", (all) => {
   });
 });
 
+// A campaign input that was left alone shows what the target says, as the server will read it.
+each("#id_url", (target) => {
+  target.addEventListener("input", () => {
+    const query = new URLSearchParams(target.value.split("#")[0].replace(/^[^?]*/, ""));
+    each('[name^="utm_"]', (input) => {
+      const shown = target.form.elements[`initial-${input.name}`];
+      if (input.value === shown.value) input.value = shown.value = query.get(input.name) ?? "";
+    });
+  });
+});
+
 each("[data-rows]", (rows) => {
   const list = rows.querySelector("ol");
   const add = rows.querySelector("[data-add]");
@@ -35,6 +46,12 @@ each("[data-rows]", (rows) => {
     }
   });
 });
+
+// A filter applies once it is picked with a pointer. Arrow keys only move through its options.
+let isPointing = false;
+addEventListener("pointerdown", () => (isPointing = true));
+addEventListener("keydown", () => (isPointing = false));
+each(".filters select", (select) => select.addEventListener("change", () => isPointing && select.form.requestSubmit()));
 
 each("[data-qr]", (form) => {
   const picture = form.querySelector("img");

@@ -72,8 +72,6 @@ addEventListener("keydown", ({ key, target }) => {
   if (menu.contains(target)) menu.querySelector("summary").focus();
 });
 
-const current = document.querySelector('.side [aria-current="page"]');
-if (current) current.parentElement.scrollLeft = current.offsetLeft - 100;
 document.querySelector('[aria-invalid="true"]')?.focus();
 
 for (const input of document.querySelectorAll("[data-max-bytes]")) {

@@ -8,9 +8,9 @@ from django import forms
 EXAMPLES = {
     "utm_source": "newsletter",
     "utm_medium": "email",
-    "utm_campaign": "spring-sale",
-    "utm_term": "stoneground flour",
-    "utm_content": "top-button",
+    "utm_campaign": "spring",
+    "utm_term": "shoes",
+    "utm_content": "banner",
 }
 
 
@@ -21,7 +21,7 @@ def fields() -> dict[str, forms.Field]:
             label=name.removeprefix("utm_").capitalize(),
             required=False,
             show_hidden_initial=True,
-            widget=forms.TextInput({"placeholder": example, "autocapitalize": "none"}),
+            widget=forms.TextInput({"placeholder": f"e.g. {example}", "autocapitalize": "none"}),
         )
         for name, example in EXAMPLES.items()
     }

@@ -1,5 +1,6 @@
 """One link: its page, its form, its card and its QR code."""
 
+import dataclasses
 from typing import Any
 
 from django.contrib import messages
@@ -31,6 +32,7 @@ HISTORY = 20
 def show(request: HttpRequest, member: Membership, link_id: int) -> HttpResponse:
     link = get_object_or_404(own_links(member), pk=link_id)
     dates = analytics.dates_of(request)
+    found = dataclasses.replace(stats.of_link(link, dates.period), by_tag=[])  # All are 100%.
     # Notes on takedowns of the short link are the staff's own.
     entries = history.of(link).filter(kind=history.KIND)[:HISTORY]
     return pages.render(
@@ -45,7 +47,7 @@ def show(request: HttpRequest, member: Membership, link_id: int) -> HttpResponse
         image_failure=link.card_image_failure and Failure(link.card_image_failure).label,
         csv=pages.address("link-csv", member, link.pk),
         **card_context(link, member, "large"),
-        **analytics.chart_context(stats.of_link(link, dates.period), dates),
+        **analytics.chart_context(found, dates),
     )
 
 

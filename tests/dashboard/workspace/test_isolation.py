@@ -190,3 +190,10 @@ def test_every_page_needs_a_whole_sign_in(ours):
         for visitor in (Client(), owner):
             assert send(visitor, name, pattern, request, ours.ids) == (302, ""), (name, request)
     assert ours.rows() == before
+
+
+def test_an_id_too_large_for_the_database_is_not_found(ours):
+    for name, pattern, request in requests_of(Page):
+        for parameter in parameters_of(pattern):
+            ids = ours.ids | {parameter: 10**30}
+            assert send(ours.people["owner"], name, pattern, request, ids)[0] == 404, name

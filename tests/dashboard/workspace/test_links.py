@@ -76,7 +76,7 @@ def test_the_form_sets_every_field(editor):
     assert [variant["weight"] for variant in link.split] == [70, 1]
     assert (link.max_visits, link.has_password, link.enabled) == (5, True, False)
     form = editor.get(f"links/{link.pk}/edit").text
-    assert ('value="DE, AT"' in form, 'flour"' in form.replace("stoneground flour", "")) == (
+    assert ('value="DE, AT"' in form, 'flour"' in form) == (
         True,
         False,
     )

@@ -27,6 +27,7 @@ def key_on(page):
 def test_a_visitor_is_sent_to_sign_in_and_back(owner, client):
     first = client.get("/app/")
     assert (first.status_code, first.url) == (302, "/app/sign-in?next=/app/")
+    assert 'href="/app/"' in client.get("/", follow=True).text
     keys = f"/app/{owner.account.pk}/keys"
     form = {"username": " Ada ", "password": PASSWORD}
     assert client.post(client.get(keys).url, form).url == keys
