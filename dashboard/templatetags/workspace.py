@@ -1,14 +1,17 @@
 """Template tags and filters of the workspace."""
 
 import secrets
+from datetime import datetime
 
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from dashboard.workspace import once, pages
+from dashboard.workspace.forms.rows import DEVICES
 from moderation.models import AuditEntry
 from shortlinks import hosts
+from shortlinks.editing.routing import CONDITIONS, Entry
 from shortlinks.models import ShortLink
 
 register = template.Library()
@@ -62,3 +65,17 @@ def host_part(link: ShortLink) -> str:
 def change_in(entry: AuditEntry) -> str:
     """What an entry of a link's history says after the link's own address."""
     return entry.note.partition(" ")[2]
+
+
+@register.filter
+def conditions(rule: Entry) -> str:
+    """A rule's conditions in words. PostgreSQL does not keep the order of their keys."""
+    stated = ((name, rule["if"][name]) for name in CONDITIONS if name in rule["if"])
+    return ", and ".join(_condition(name, value) for name, value in stated)
+
+
+def _condition(name: str, value: list[str] | str) -> str:
+    if isinstance(value, str):
+        return f"it is {name} {datetime.fromisoformat(value):%d %b %Y, %H:%M} UTC"
+    words = [DEVICES[each] for each in value] if name == "device" else value
+    return f"{name} is {' or '.join(words)}"

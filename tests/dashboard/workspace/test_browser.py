@@ -140,7 +140,7 @@ def test_an_editor_builds_rules_edits_many_and_deletes(owner, new_tab, site):
     editor.page.get_by_label("Countries").first.fill("at")
     editor.press("Create link")
     editor.press("Details", "link")
-    editor.sees(re.compile("country is AT, and device is ios.*country is DE", re.S))
+    editor.sees(re.compile("country is AT, and device is iOS.*country is DE", re.S))
     editor.press("Edit", "link")
     editor.press("Save")
     editor.sees("Nothing changed.")

@@ -75,6 +75,7 @@ def test_the_form_sets_every_field(editor):
     ]
     assert [variant["weight"] for variant in link.split] == [70, 1]
     assert (link.max_visits, link.has_password, link.enabled) == (5, True, False)
+    assert "DE or AT, and it is after 01 Jan 2030, 09:30" in editor.get(f"links/{link.pk}").text
     form = editor.get(f"links/{link.pk}/edit").text
     assert ('value="DE, AT"' in form, 'flour"' in form) == (
         True,
