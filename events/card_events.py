@@ -27,7 +27,7 @@ from previews.cards import PendingCard
 LOOK_AGAIN = timedelta(seconds=5)  # For when the process that saved a card dies before it looks.
 REFS_PER_EVENT = 100
 # These describe the fetch rather than the page.
-UNCOMPARED = {"fetched_at", "fresh_until", "refresh_failure", "retryable", "sources"}
+UNCOMPARED = {"fetched_at", "fresh_until", "http_status", "refresh_failure", "retryable", "sources"}
 LINK_STATE = ["card_key", "status", "card_digest", "match_keys_digest", "due_at"]
 
 

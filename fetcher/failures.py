@@ -44,6 +44,12 @@ def may_pass(failure: str, http_status: int) -> bool:
     return failure in (Failure.DNS, Failure.CONNECTION, Failure.TIMEOUT, Failure.BUSY)
 
 
+def describe(failure: str, http_status: int | None = None) -> str:
+    """The failure as a sentence, with the site's status if that was an error."""
+    status = f" ({http_status})" if http_status and http_status >= 400 else ""
+    return f"{Failure(failure).label}{status}."
+
+
 # Starts the detail of a fetch whose connection was refused, or not accepted in time.
 NOT_LISTENING = "Nothing accepted the connection."
 

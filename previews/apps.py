@@ -8,7 +8,7 @@ class PreviewsConfig(AppConfig):
         from backends.process import background
         from imaging import references, saving
         from moderation import change_feed
-        from previews import card_cache
+        from previews import card_cache, overrides
         from previews.pipeline import choose_image
         from previews.upkeep import domain_health, early_refresh
 
@@ -18,5 +18,6 @@ class PreviewsConfig(AppConfig):
             card_cache.TOPIC, references.forget_known_icons
         )  # An erasure takes icons too.
         saving.settled.connect(choose_image.resume_cards)
+        saving.settled.connect(overrides.adopt_settled_image)
         background.register(domain_health.flushing)
         change_feed.listen(domain_health.TOPIC, domain_health.forget)

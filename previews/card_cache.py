@@ -146,6 +146,9 @@ def _data_of(card: Card, page: Page) -> CardData:
         data.retryable = may_pass(card.failure, card.http_status)
     else:
         data.retryable = card.status == Status.PENDING or card.image_may_come
+    if card.failure and card.status != Status.PENDING:
+        data.refresh_failure = str(card.failure) if card.status == Status.READY else None
+        data.http_status = card.http_status if card.http_status >= 400 else None
     return data
 
 

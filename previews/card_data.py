@@ -66,6 +66,12 @@ class CardData(CardFields, kw_only=True):
     ] = {}
     fetched_at: datetime | None = None
     fresh_until: datetime | None = None
+    refresh_failure: Annotated[
+        str | None, Meta(description="Why the latest refresh failed, if the card is older.")
+    ] = None
+    http_status: Annotated[
+        int | None, Meta(description="The error status behind `reason` or `refresh_failure`.")
+    ] = None
 
 
 class Picture(Struct, frozen=True):

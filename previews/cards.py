@@ -20,7 +20,7 @@ from fetcher.match_keys import match_keys_of
 from imaging import attachment
 from moderation import blocklist, fetch_gate
 from moderation.accounts import quotas
-from previews import aliases, card_cache
+from previews import aliases, card_cache, overrides
 from previews.card_cache import CachedCard
 from previews.card_data import CardData, Raw, Status
 from previews.models import Card
@@ -123,6 +123,7 @@ def refresh(link: Link, terms: RequestOptions = USUAL_TERMS) -> PendingCard:
     if card.lease or blocklist.find([*match_keys_of(link.url), *card.spots]):
         entry: CachedCard | None = card_cache.entry_of(card)
     else:
+        overrides.renew_image(card.spots)
         already_charged = terms._replace(limits=())
         entry = _lease_and_queue(
             card, link, already_charged, forced_at=timezone.now(), validators=None

@@ -5,11 +5,11 @@ import html
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from fetcher import links, urls
+from fetcher import linkify, links, urls
 from fetcher.links import Link
 from moderation.targets import tidy
 from previews.inputs import message_links, text_files
@@ -19,6 +19,7 @@ DELIMITERS = "\t;,|"
 SAMPLE_LINES = 500
 
 _COMMENT = re.compile(r"\s*\"?(?:#|// |sep=.\"?\s*$)")
+_FENCE = re.compile(r"\s*(?:```+|~~~+)\s*(?:(?P<language>\w+)\s*)?")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|www\.", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?://)?(?:[\w.-]+\.[^\W\d][\w-]+\.?|(?:\d+\.){3}\d+)(?:[:/?#]\S*)?")
 _HEADING = re.compile(r"(?<![a-z])(?:ur[il]|link|href|address|website)", re.IGNORECASE)
@@ -52,12 +53,14 @@ def read(data: bytes, name: str = "", language: str = "") -> LinkList:
     """Find the links in a file, and the lines that have none. Raises `Unreadable`."""
     content, encoding = _decode(data)
     found = LinkList(encoding=encoding)
+    has_rows = False
     for number, cells in _rows(content, PurePath(name).suffix.lower()):
         written = _links_in(cells)
         for text in written:
             found.add(number, text, language)
         line = " ".join(cells).strip()
-        is_heading = not found.links and _HEADING.search(line) and max(map(_words, cells)) < 3
+        is_heading = not has_rows and _HEADING.search(line) and max(map(_words, cells)) < 3
+        has_rows = bool(cells) and (has_rows or bool(written))  # A fence gives no cells.
         if line.strip(DELIMITERS + " ") and not written and not is_heading:
             found.bad_lines.append((number, f"{line[:80]!r}: There is no link in it."))
     return found
@@ -84,10 +87,27 @@ def _rows(text: str, suffix: str) -> Iterator[Row]:
     if _HREF.search(text) and text.lstrip().startswith("<"):
         for number, line in enumerate(lines, start=1):
             yield from ((number, [html.unescape(href)]) for href in _HREF.findall(line))
-    elif delimiter := _delimiter([line for line in lines[:SAMPLE_LINES] if line.strip()], suffix):
-        yield from _table(lines, delimiter)
-    else:
-        yield from ((number, _NEXT_LINK.split(line)) for number, line in enumerate(lines, start=1))
+        return
+    for offset, block, language in _blocks(lines):
+        own_suffix = f".{language}" if language in ("csv", "tsv") else suffix
+        yield offset, []
+        yield from ((offset + number, cells) for number, cells in _block_rows(block, own_suffix))
+
+
+def _blocks(lines: list[str]) -> Iterator[tuple[int, list[str], str]]:
+    """Split at Markdown fences. Yields each part's offset, its lines and its fence's language."""
+    start, language = 0, ""
+    for number, line in enumerate(lines):
+        if fence := _FENCE.fullmatch(line):
+            yield start, lines[start:number], language
+            start, language = number + 1, (fence["language"] or "").lower()
+    yield start, lines[start:], language
+
+
+def _block_rows(lines: list[str], suffix: str) -> Iterable[Row]:
+    if delimiter := _delimiter([line for line in lines[:SAMPLE_LINES] if line.strip()], suffix):
+        return (row for row in _table(lines, delimiter) if row[1])
+    return ((number, _NEXT_LINK.split(line)) for number, line in enumerate(lines, start=1))
 
 
 def _table(lines: list[str], delimiter: str) -> list[Row]:
@@ -115,7 +135,7 @@ def _delimiter(lines: list[str], suffix: str) -> str | None:
 
 def _links_in(cells: list[str]) -> list[str]:
     """A row's links: cells that are whole links, or else links in prose, or else bare hosts."""
-    cells = [tidy(cell) for cell in cells]
+    cells = [tidy(linkify.refang(cell)) for cell in cells]
     whole = [cell for cell in cells if _SCHEME.match(cell) and _is_link(cell)]
     prose = [cell for cell in cells if not _is_link(cell)]
     return (

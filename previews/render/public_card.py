@@ -8,6 +8,9 @@ from fetcher.extraction.page import Page
 from fetcher.extraction.raw_layers import empty_layers
 from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
+from imaging import images, refusals
+from imaging.models import Image, Purpose
+from imaging.refusals import Refusal
 from moderation import blocklist
 from previews import card_cache, overrides
 from previews.card_cache import CachedCard
@@ -62,7 +65,20 @@ def raw_of(link: Link) -> Raw:
     page = card.page
     page.layers = msgspec.json.decode(card.layers or "{}")
     picture = picture_of(card_cache.entry_of(card))
-    return raw_of_page(page, card.visited, picture.source if picture else None)
+    raw = raw_of_page(page, card.visited, picture.source if picture else None)
+    return raw | {"refused_images": [refusal._asdict() for refusal in refused_images(card)]}
+
+
+def refused_images(card: Card) -> list[Refusal]:
+    """The images that would be shown in place of the card's own, if they could be had."""
+    sources = [candidate.url for candidate in card.page.images]
+    if (chosen := card.chosen_picture) and chosen.source in sources:
+        sources = sources[: sources.index(chosen.source) + 1]
+    if (override := overrides.find(card.spots)) and override.image_url:
+        sources = [override.image_url, *([] if override.picture else sources)]
+    keys = {source: images.key_of(source, Purpose.CARD) for source in sources}
+    records = Image.objects.in_bulk(keys.values())
+    return list(filter(None, (refusals.of(url, records.get(key)) for url, key in keys.items())))
 
 
 def raw_of_page(page: Page, visited: list[str], image_source: str | None) -> Raw:
@@ -73,6 +89,7 @@ def raw_of_page(page: Page, visited: list[str], image_source: str | None) -> Raw
         "warnings": page.warnings,
         "image_source": image_source,
         "icon_source": next(iter(page.icon_candidates), page.icon),
+        "refused_images": [],
     }
 
 

@@ -11,7 +11,7 @@ from tests.support.sites import eventually, image, page, redirect
 
 FIELDS = """url final_url canonical_url status reason retryable kind title description site_name
 author published_at language image icon embed file feeds sources fetched_at fresh_until
-type details labels sensitive media"""
+type details labels sensitive media refresh_failure http_status"""
 
 
 def test_every_field_is_always_present(api, site):

@@ -19,6 +19,9 @@ LISTS = {
     "excel.csv": f"sep=;\n{A};1,5\n{TYPED};2,5\n",
     "tabs.txt": f"{A}\tOne\0\n{TYPED}\tTwo\n",
     "one-line.txt": f"{A},{TYPED}",
+    "fenced.md": f"```csv\nurl;views\n{A};12\n{TYPED};7\n```\n",
+    "fenced.txt": f'{A}\n~~~\nid,url,views\n1,{TYPED},7\n2,"{A}",12\n~~~\n',
+    "defanged.txt": f"hxxps://a[.]example/x,1\nSee {TYPED.replace('.', '[.]')}.\n",
     "list.json": f'[\n  "{A}",\n  "{TYPED}"\n]',
     "bookmarks.html": f'<DL>\n<A HREF="{A}" ICON="x">1</A>\n<A HREF="{html.escape(B)}">2</A>',
 }

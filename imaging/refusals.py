@@ -1,0 +1,35 @@
+"""Why an image is not shown."""
+
+from typing import NamedTuple
+
+from fetcher.failures import Failure, describe
+from fetcher.match_keys import match_keys_of
+from imaging.models import Image
+from moderation import blocklist
+
+REMOVED = "removed"
+
+
+class Refusal(NamedTuple):
+    url: str
+    reason: str  # A `Failure`, or `REMOVED`.
+    http_status: int | None = None
+
+    @property
+    def cause(self) -> str:
+        if self.reason == REMOVED:
+            return "It is taken down."
+        return describe(self.reason, self.http_status)
+
+    def __str__(self) -> str:
+        return f"The image {self.url} is not shown. {self.cause}"
+
+
+def of(source: str, image: Image | None) -> Refusal | None:
+    """None if the image is usable, or has not been tried yet. `image` is the source's record."""
+    if blocklist.find(image.spots if image else match_keys_of(source)):
+        return Refusal(source, REMOVED)
+    if image is None or image.is_usable or not image.failure:
+        return None
+    status = image.http_status if image.http_status >= 400 else None
+    return Refusal(source, Failure(image.failure).value, status)
