@@ -1,6 +1,7 @@
 """The pages and the photograph that mock sites serve."""
 
 import functools
+import gzip
 import io
 import json
 import random
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
 PAGE_BYTES = 100_000
+GZIP_LEVEL = 1  # The default of nginx.
 PHOTO_SIZE = (1200, 630)
 NAME = "@name@"  # Where a site puts the name of the article asked for.
 ORIGIN = "@origin@"
@@ -59,6 +61,10 @@ def template(has_photo):
     )
     end = "</article></main><footer><p>© Valley News</p></footer></body></html>"
     return start + _repeat(_paragraph, PAGE_BYTES - len(start) - len(end), chance) + end
+
+
+def compressed(page):
+    return gzip.compress(page.encode(), GZIP_LEVEL)
 
 
 @functools.cache

@@ -30,9 +30,18 @@ class Bench(ExitStack):
         return service
 
     @cached_property
+    def iframely(self):
+        """A list, which is empty without peers."""
+        return [self.enter_context(iframely.running())] if self.has_peers else []
+
+    @cached_property
+    def synapse(self):
+        """A list, which is empty without peers."""
+        return [self.enter_context(synapse.running())] if self.has_peers else []
+
+    @property
     def peers(self):
-        wanted = (iframely, synapse) if self.has_peers else ()
-        return [self.enter_context(peer.running()) for peer in wanted]
+        return [*self.iframely, *self.synapse]
 
     @property
     def previewers(self):

@@ -2,8 +2,6 @@
 
 from benchmarks.compare.load import Outcome
 
-STORES = ("redis", "postgres")  # Reported beside a service's own CPU, not within it.
-
 
 class Cost:
     def __init__(self, outcome: Outcome, cpu_seconds: dict[str, float]):
@@ -14,7 +12,8 @@ class Cost:
 
     @property
     def microseconds(self):
-        return sum(spent for role, spent in self.by_role.items() if role not in STORES)
+        """Of all the service's processes, Redis and PostgreSQL included."""
+        return sum(self.by_role.values())
 
     def as_dict(self):
         totals = {"rate": self.outcome.rate, "cpu_us": self.microseconds}

@@ -1,6 +1,5 @@
 """Results as text: for the terminal, and as tables for the documentation."""
 
-from benchmarks.compare.costs import STORES
 from benchmarks.tables import number, table
 
 VERDICTS = {True: "met", False: "**missed**", None: ""}
@@ -14,14 +13,10 @@ def lines_of(row):
         parts = [f"{what}: {value}", baselines, target and f"target {target}", verdict.strip("*")]
         yield "  " + " | ".join(filter(None, parts))
     for name, cost in row.get("costs", {}).items():
-        rate, p50, p99, own, roles, *stores, errors = _cost_cells(cost)
-        beside = ", ".join(
-            f"{store} {spent}" for store, spent in zip(STORES, stores, strict=True) if spent
-        )
+        rate, p50, p99, spent, roles, errors = _cost_cells(cost)
         yield (
-            f"    {name:8} {rate}/s, p50 {p50} ms, p99 {p99} ms, {errors} errors; CPU {own} µs"
+            f"    {name:8} {rate}/s, p50 {p50} ms, p99 {p99} ms, {errors} errors; CPU {spent} µs"
             + (f" ({roles})" if roles else "")
-            + (f"; {beside}" if beside else "")
         )
     for name, fact in row.get("facts", {}).items():
         yield f"    {name}: {_listed(fact) if isinstance(fact, dict) else number(fact)}"
@@ -40,7 +35,7 @@ def sections(results):
     return {
         "setting": _setting(results),
         "figures": table(figure_head, figures),
-        "costs": table([*cost_head, "Redis µs", "PostgreSQL µs", "Errors"], costs),
+        "costs": table([*cost_head, "Errors"], costs),
     }
 
 
@@ -76,13 +71,11 @@ def _target(target, unit):
 
 
 def _cost_cells(cost):
-    by_role = cost["cpu_us_by_role"]
     # Omit idle roles, which would clutter the list.
-    ours = {r: us for r, us in by_role.items() if r not in STORES and us >= cost["cpu_us"] / 100}
+    busy = {role: us for role, us in cost["cpu_us_by_role"].items() if us >= cost["cpu_us"] / 100}
     return [
         *(number(cost[name]) for name in ("rate", "p50_ms", "p99_ms", "cpu_us")),
-        "" if "server" in ours else _listed(ours),
-        *(number(by_role[store]) if store in by_role else "" for store in STORES),
+        "" if list(busy) == ["server"] else _listed(busy),
         number(cost["errors"]),
     ]
 

@@ -8,12 +8,15 @@ from benchmarks.compare import articles, client
 from benchmarks.compare.articles import NAME, ORIGIN, Article
 from benchmarks.compare.nginx import Nginx
 from tests.support.processes import ROOT, Process, free_port, is_listening
+from tests.support.sites import AUTHORITY
 
 HOSTS = [f"127.8.1.{number}" for number in range(1, 129)]
 TLS = "ssl_certificate site.pem; ssl_certificate_key site.pem; ssl_protocols TLSv1.3;"
 LOCATIONS = f"""
     types {{ text/html html; image/jpeg jpg; image/x-icon ico; }}
     charset utf-8;
+    gzip on;
+    gzip_comp_level {articles.GZIP_LEVEL};
     sub_filter_once off;
     sub_filter {NAME} $name;
     sub_filter {ORIGIN} $scheme://$http_host;
@@ -32,19 +35,24 @@ def new_articles(site, photo_share=0.0):
         yield Article(origin, str(number), has_photo)
 
 
-class FastSite(Nginx):
-    """With an `authority`, it speaks TLS."""
+def _certificate():
+    """Issued by an intermediate authority, as those of real sites are."""
+    return AUTHORITY.create_child_ca().issue_cert(*HOSTS)
 
-    def __init__(self, authority=None):
+
+class FastSite(Nginx):
+    """Compresses its pages for the clients that accept that."""
+
+    def __init__(self, *, tls=False):
         files = {
             "plain.html": articles.template(has_photo=False).encode(),
             "illustrated.html": articles.template(has_photo=True).encode(),
             "photo.jpg": articles.photo(),
             "favicon.ico": articles.icon(),
         }
-        if authority:
-            files["site.pem"] = authority.issue_cert(*HOSTS).private_key_and_cert_chain_pem.bytes()
-        super().__init__(TLS + LOCATIONS if authority else LOCATIONS, files, tls=bool(authority))
+        if tls:
+            files["site.pem"] = _certificate().private_key_and_cert_chain_pem.bytes()
+        super().__init__(TLS + LOCATIONS if tls else LOCATIONS, files, tls=tls)
 
 
 class SlowSite(Process):

@@ -10,6 +10,8 @@ import uvloop
 
 from benchmarks.compare import articles
 
+HTML = "text/html; charset=utf-8"
+
 
 class Site:
     def __init__(self, delay):
@@ -27,13 +29,14 @@ class Site:
                 head = (await reader.readuntil(b"\r\n\r\n")).decode()
                 method, path, _ = head.split(" ", 2)
                 host = re.search(r"(?im)^host: *(\S+)", head)[1]
-                content_type, body = await self._answer(host, path)
+                takes_gzip = re.search(r"(?im)^accept-encoding:.*gzip", head)
+                content_type, body = await self._answer(host, path, takes_gzip)
                 fields = f"Content-Type: {content_type}\r\nContent-Length: {len(body)}"
                 start = f"HTTP/1.1 200 OK\r\n{fields}\r\n\r\n".encode()
                 if not writer.is_closing():
                     writer.write(start if method == "HEAD" else start + body)
 
-    async def _answer(self, host, path):
+    async def _answer(self, host, path, takes_gzip):
         if path == "/counts":
             return "application/json", self._take_counts()
         if path == "/favicon.ico":
@@ -44,7 +47,9 @@ class Site:
             return "image/jpeg", self._photo
         page = articles.template(has_photo=kind == "illustrated")
         page = page.replace(articles.NAME, name).replace(articles.ORIGIN, f"http://{host}")
-        return "text/html; charset=utf-8", page.encode()
+        if takes_gzip:
+            return f"{HTML}\r\nContent-Encoding: gzip", articles.compressed(page)
+        return HTML, page.encode()
 
     async def _wait(self):
         self._requests += 1

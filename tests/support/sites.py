@@ -23,14 +23,14 @@ __all__ = ["NETWORK", "Listener", "Site", "ca_bundle", "eventually", "image", "p
 NETWORK = "127.8.0.0/16"  # What LINKCARD_ALLOW_NETWORKS must hold for sites to be fetched.
 
 _addresses = itertools.cycle(f"127.8.{high}.{low}" for high in range(256) for low in range(1, 255))
-_authority = trustme.CA()
+AUTHORITY = trustme.CA()
 
 
 @functools.cache
 def ca_bundle():
     """The file for LINKCARD_CA_BUNDLE, with the authority behind this process's TLS sites."""
     with tempfile.NamedTemporaryFile(prefix="linkcard-ca-", suffix=".pem", delete=False) as file:
-        file.write(_authority.cert_pem.bytes())
+        file.write(AUTHORITY.cert_pem.bytes())
     atexit.register(Path(file.name).unlink, missing_ok=True)
     return Path(file.name)
 
@@ -124,7 +124,7 @@ class Site(_Server):
     def _tls_context(self, *names):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.sni_callback = lambda _, name, __: self.server_names.append(name)
-        _authority.issue_cert(*names).configure_cert(context)
+        AUTHORITY.issue_cert(*names).configure_cert(context)
         return context
 
     def _welcome(self, connection):

@@ -21,7 +21,7 @@ def spread(bench):
         questions[peer] = bench.fetch(peer, islice(sites.new_articles(bench.site, 1), count))
     spent, facts = beside_nginx(bench, ours.endpoint, questions)
     facts["cache_bytes_per_card"] = ours.cache_bytes("card:*")
-    return Result([figures.cpu(spent, Target(1 / 3, "Iframely"))], spent, facts)
+    return Result([figures.cpu(spent, Target(0.2, "Iframely"))], spent, facts)
 
 
 def hot(bench):

@@ -11,8 +11,8 @@ from functools import partial
 from itertools import repeat
 from pathlib import Path
 
-from benchmarks.compare import client, costs, load, sites
-from benchmarks.compare.figures import OURS, Figure, Result, Target
+from benchmarks.compare import client, costs, figures, load, sites
+from benchmarks.compare.figures import Figure, Result, Target
 from benchmarks.compare.rows.new_links import AT_ONCE
 from fetcher.links import digest
 
@@ -30,12 +30,8 @@ def events(bench):
     p95 = statistics.quantiles(delays, n=20)[-1] * 1000
     found = [Figure("p95 from a saved card to its feed", p95, "ms", target=Target(250))]
     found += _held_by_feeds(ours)
-    own = {name: cost.microseconds / 1000 for name, cost in spent.items()}
-    whole = {name: sum(cost.by_role.values()) / 1000 for name, cost in spent.items()}
-    found += [
-        Figure("CPU of a new card", own[OURS], "ms", {WITHOUT: own[WITHOUT]}, Target(1.2, WITHOUT)),
-        Figure("the same with Redis and PostgreSQL", whole[OURS], "ms", {WITHOUT: whole[WITHOUT]}),
-    ]
+    cpu = {name: cost.microseconds / 1000 for name, cost in spent.items()}
+    found.append(figures.compared("CPU of a new card", cpu, "ms", Target(1.2, WITHOUT)))
     return Result(found, spent)
 
 

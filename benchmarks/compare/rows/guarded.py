@@ -3,44 +3,32 @@
 from contextlib import contextmanager
 from functools import partial
 
-import trustme
-
 from benchmarks.compare import costs, figures, sites
-from benchmarks.compare.figures import OURS, Result
+from benchmarks.compare.figures import Result, Target
 from benchmarks.compare.rows.new_links import saturate
-from tests.support.processes import free_port, is_listening
-from tests.support.stack import SECRETS
-
-DIRECT = "plain and direct"
+from tests.support.processes import free_port
 
 
 def page(bench):
-    ours, authority = bench.linkcard, trustme.CA()
-
-    def cost_of(site):
-        run = partial(saturate, ours, site, photo_share=0, seconds=2)
-        return costs.in_turns({ours: run}, bench.rounds)[OURS]
-
-    direct = cost_of(bench.site)
-    with (
-        sites.FastSite(authority) as site,
-        authority.cert_pem.tempfile() as bundle,
-        _behind_proxy(ours.stack, bundle),
-    ):
-        spent = {OURS: cost_of(site), DIRECT: direct}
+    """Iframely speaks TLS too, but has no proxy to pass."""
+    ours = bench.linkcard
+    with sites.FastSite(tls=True) as site, _behind_proxy(ours.stack):
+        runs = {
+            service: partial(saturate, service, site, photo_share=0, seconds=2)
+            for service in (ours, *bench.iframely)
+        }
+        spent = costs.in_turns(runs, bench.rounds)
         facts = {"proxy_megabytes": ours.megabytes()["proxy"]}
-    return Result([figures.cpu(spent, unit="ms")], spent, facts)
+    return Result([figures.cpu(spent, Target(1, "Iframely"), "ms")], spent, facts)
 
 
 @contextmanager
-def _behind_proxy(stack, bundle):
+def _behind_proxy(stack):
     port, usual = free_port(), stack.parts["fetch0"]
-    isolated = {name: value for name, value in stack.env.items() if name not in SECRETS}
-    env = {"LINKCARD_EGRESS_PROXY": f"http://127.0.0.1:{port}", "LINKCARD_CA_BUNDLE": bundle}
+    env = {"LINKCARD_EGRESS_PROXY": f"http://127.0.0.1:{port}"}
     usual.stop()
     try:
-        command = ("egress_proxy", "--port", port)
-        stack.add("proxy", *command, env=isolated, is_ready=lambda: is_listening(port))
+        stack.add_proxy(port)
         stack.add_worker("fetch0", "fetch", env=env)
         stack.parts["proxy"].wait_until_ready()
         yield stack.parts["fetch0"].wait_until_ready()

@@ -1,8 +1,7 @@
-"""What our processes use with nothing to do. Every other CPU figure includes its share of this."""
+"""What the service uses with nothing to do. Every other CPU figure includes its share of this."""
 
 import time
 
-from benchmarks.compare.costs import STORES
 from benchmarks.compare.figures import Figure, Result
 
 
@@ -17,11 +16,7 @@ def idle(bench):
     }
     megabytes = service.megabytes()
     figures = [
-        Figure("CPU", _ours(cores) * 1000, "ms/s"),
-        Figure("memory", _ours(megabytes), "MB"),
+        Figure("CPU", sum(cores.values()) * 1000, "ms/s"),
+        Figure("memory", sum(megabytes.values()), "MB"),
     ]
     return Result(figures, facts={"cores": cores, "megabytes": megabytes})
-
-
-def _ours(by_role):
-    return sum(value for role, value in by_role.items() if role not in STORES)

@@ -17,8 +17,8 @@ SHARE_OF_TOP_RATE = 0.7
 def page(bench):
     # A shared core's speed drifts by more than the services differ, so they take more turns.
     spent = _in_turns(bench, photo_share=0, rounds=3 * bench.rounds)
-    facts = {"page_bytes": len(articles.template(has_photo=False).encode())}
-    return Result([figures.cpu(spent, Target(1, "Iframely"), "ms")], spent, facts)
+    facts = {"page_bytes": len(articles.compressed(articles.template(has_photo=False)))}
+    return Result([figures.cpu(spent, Target(0.85, "Iframely"), "ms")], spent, facts)
 
 
 def image(bench):
@@ -29,7 +29,7 @@ def image(bench):
     if not copy.body.startswith(b"RIFF"):
         raise RuntimeError(f"Our copy of the image is no WebP: {copy.head!r}")
     facts = {"photo_bytes": len(articles.photo()), "copy_bytes": len(copy.body)}
-    return Result([figures.cpu(spent, Target(0.5, "Synapse"), "ms")], spent, facts)
+    return Result([figures.cpu(spent, Target(0.28, "Synapse"), "ms")], spent, facts)
 
 
 def slow(bench):

@@ -16,7 +16,7 @@ SEEDED_AT_ONCE = 100_000
 
 
 def rules(bench):
-    """Three rules, of which the visitor meets the last. The stores' CPU counts too."""
+    """Three rules, of which the visitor meets the last."""
     ours = bench.linkcard
     endpoint, counted = ours.endpoint._replace(headers=VISITOR), redirects.counted(ours)
     plain = redirects.visits(bench)
@@ -36,10 +36,7 @@ def rules(bench):
             {name: costs.measure(ours, partial(saturate, each)) for name, each in loads.items()}
             for _ in range(1 + bench.rounds)
         ][1:]  # The first round warms up.
-        cpu = {
-            name: statistics.median(sum(turn[name].by_role.values()) for turn in turns)
-            for name in loads
-        }
+        cpu = {name: statistics.median(turn[name].microseconds for turn in turns) for name in loads}
         found.append(Figure(what, cpu[OURS], "µs", {PLAIN: cpu[PLAIN]}, Target(1.5, PLAIN)))
         spent = spent or turns[-1]
     return Result(found, spent)

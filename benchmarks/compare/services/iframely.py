@@ -9,6 +9,7 @@ from benchmarks.compare.articles import PHOTO_SIZE
 from benchmarks.compare.client import Endpoint
 from benchmarks.compare.services import TOOLS, Service
 from tests.support.processes import Process, free_port, is_listening
+from tests.support.sites import ca_bundle
 
 SERVER = TOOLS / "iframely/node_modules/iframely/server.js"
 CONFIGURATION = """
@@ -43,6 +44,7 @@ class Iframely(Service):
 def running():
     port = free_port()
     env = {"PATH": os.defpath, "NODE_ENV": "production", "HOST": "127.0.0.1", "PORT": str(port)}
+    env["NODE_EXTRA_CA_CERTS"] = str(ca_bundle())
     with tempfile.TemporaryDirectory(prefix="linkcard-iframely-") as folder:
         Path(folder, "package.json").write_text('{"type": "module"}')
         Path(folder, "config.js").write_text(CONFIGURATION)
