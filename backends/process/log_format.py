@@ -12,7 +12,7 @@ from backends.process import tracing
 
 FACTS = "url chain step reason seconds host port outcome bytes_up bytes_down".split()
 
-_KEY = re.compile(r"\blc_[0-9a-f]{20,}")
+_KEY = re.compile(r"lc_[0-9a-f]{20,}|lct_[\w.-]{20,}")  # An API key, or a token.
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]*@")
 _PATH = re.compile(r"(\bhttps?://[^\s/?#]*)[/?#]\S*", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -61,7 +61,7 @@ class Formatter(logging.Formatter):
         return f"{frames}{name}: {error}" if self._show_urls or is_harmless else frames + name
 
     def _scrubbed(self, value: Any) -> Any:
-        if not isinstance(value, str) or not ("://" in value or "lc_" in value):
+        if not isinstance(value, str) or not ("://" in value or "lc_" in value or "lct_" in value):
             return value
         value = _CREDENTIALS.sub("", _KEY.sub("lc_…", value))
         return value if self._show_urls else _PATH.sub(r"\1", value)

@@ -1,11 +1,11 @@
-"""API key authentication, and the check of the key's scope."""
+"""Authentication by API key or token, and the check of the key's scope."""
 
 from typing import Any
 
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
-from moderation.accounts import keys
+from moderation.accounts import keys, tokens
 
 
 class KeyAuthentication(authentication.BaseAuthentication):
@@ -16,6 +16,10 @@ class KeyAuthentication(authentication.BaseAuthentication):
                 "Send an API key as 'Authorization: Bearer KEY' or 'X-API-Key: KEY'."
             )
         caller = keys.find_caller(key)
+        if caller is None and key.startswith(tokens.PREFIX):
+            raise exceptions.AuthenticationFailed(
+                "The token is invalid or has expired, or its key has been revoked."
+            )
         if caller is None:
             raise exceptions.AuthenticationFailed("The API key is unknown or has been revoked.")
         return None, caller
@@ -30,6 +34,9 @@ class KeyAuthentication(authentication.BaseAuthentication):
 
 class HasScope(permissions.BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
+        if isinstance(request.auth, keys.Caller) and request.auth.is_token:
+            self.message = "A token only reads cards. This needs an API key."
+            return bool(view.takes_tokens)
         scope = view.required_scope()
         self.message = f"This needs a key with the '{scope}' scope."
         return isinstance(request.auth, keys.Caller) and scope in request.auth.scopes

@@ -27,6 +27,7 @@ def validated(given: BaseSerializer[Any]) -> Any:
 
 class KeyedView(APIView):
     scope: Scope
+    takes_tokens = False  # True only for a route that reads cards.
 
     authentication_classes: Sequence[type[authentication.BaseAuthentication]] = [KeyAuthentication]
     permission_classes = [HasScope]
@@ -39,7 +40,7 @@ class KeyedView(APIView):
 
     @property
     def fetch_limits(self) -> list[Limit]:
-        return quotas.fetch_limits(self.caller.account, self.request.headers.get("X-End-User", ""))
+        return quotas.limits_of(self.caller, self.request.headers.get("X-End-User", ""))
 
     def required_scope(self) -> Scope:
         return self.scope

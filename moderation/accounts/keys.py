@@ -2,7 +2,8 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -13,6 +14,7 @@ from django.utils.crypto import salted_hmac
 
 from backends.errors import InvalidInput
 from moderation import audit
+from moderation.accounts import tokens
 from moderation.change_feed import Mirror
 from moderation.models import Account, Action, ApiKey, Scope, Via
 
@@ -30,6 +32,15 @@ class Caller:
     key_start: str
     scopes: frozenset[str]
     max_card_age: float | None
+    end_user: str = ""  # Only a token has one. It has no scopes, so routes refuse it by default.
+
+    @property
+    def is_token(self) -> bool:
+        return bool(self.end_user)
+
+    @property
+    def may_read_cards(self) -> bool:
+        return "preview" in self.scopes or self.is_token
 
     @property
     def actor(self) -> audit.Actor:
@@ -85,20 +96,37 @@ def presented(authorization: str, api_key: str) -> str:
 
 
 def known_caller(key: str) -> Caller | None:
-    """Look a key up in the mirror alone, which may lack a key created in the last second."""
-    return _mirror.get().get(digest(key))
+    """Look a key or token up in the mirror alone, which may lack a key of the last second."""
+    return _authenticate(key, _mirror.get().get)
 
 
 def find_caller(key: str) -> Caller | None:
-    """Look a key up in the mirror, and then in the database."""
+    """Look a key or token up in the mirror, and then in the database."""
     if caller := known_caller(key):
         return caller
-    row = _valid_keys().filter(digest=digest(key)).first() if key.startswith(PREFIX) else None
-    return _caller(row) if row else None
+    return _authenticate(key, _stored_caller) if key.startswith((PREFIX, tokens.PREFIX)) else None
 
 
 def digest(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def _authenticate(key: str, look_up: Callable[[str], Caller | None]) -> Caller | None:
+    """`look_up` finds a key by its digest. A token is valid only while its key is."""
+    if not key.startswith(tokens.PREFIX):
+        return look_up(digest(key))
+    claims = tokens.read(key)
+    if claims is None or claims.expires_at <= time.time():
+        return None
+    maker = look_up(claims.key_digest)
+    if maker is None or not maker.may_read_cards:
+        return None
+    return Caller(maker.account, maker.key_start, frozenset(), maker.max_card_age, claims.end_user)
+
+
+def _stored_caller(key_digest: str) -> Caller | None:
+    row = _valid_keys().filter(digest=key_digest).first()
+    return _caller(row) if row else None
 
 
 def _valid_keys() -> QuerySet[ApiKey]:

@@ -61,7 +61,9 @@ class AutoSchema(openapi.AutoSchema):
 
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         if operation := super().get_operation(*args, **kwargs):
-            scope = f"Needs a key with the `{cast('KeyedView', self.view).required_scope()}` scope."
+            view = cast("KeyedView", self.view)
+            or_token = ", or a token" if view.takes_tokens else ""
+            scope = f"Needs a key with the `{view.required_scope()}` scope{or_token}."
             operation["description"] = f"{operation.get('description', '')}\n\n{scope}".strip()
             responses = operation["responses"]
             for status in self._error_statuses(operation):

@@ -6,7 +6,13 @@ from backends import current
 from backends.counters import Limit
 from backends.errors import RateLimited
 from fetcher.links import digest
+from moderation.accounts.keys import Caller
 from moderation.models import Account
+
+
+def limits_of(caller: Caller, named_user: str) -> list[Limit]:
+    """`named_user` is the X-End-User header, which cannot replace a token's own user."""
+    return fetch_limits(caller.account, caller.end_user or named_user)
 
 
 def fetch_limits(account: Account, end_user: str = "") -> list[Limit]:

@@ -71,9 +71,7 @@ async def answer(scope: Scope) -> Reply | None:
     ):
         return None  # The view may have to fall back to http.
     if entry is None or not entry.suffices(time.time(), max_age):
-        limits = quotas.fetch_limits(
-            caller.account, headers.get(b"x-end-user", b"").decode("latin-1")
-        )
+        limits = quotas.limits_of(caller, headers.get(b"x-end-user", b"").decode("latin-1"))
         claimant = shares.Claimant(shares.owner_of_account(caller.account.pk))
         with tracing.on_behalf_of(tracing.id_of(headers)), shares.on_behalf_of(claimant):
             return await _miss(query, cards.RequestOptions(limits, max_age), entry)
@@ -115,7 +113,7 @@ def _caller(headers: dict[bytes, bytes]) -> keys.Caller | None:
     caller = keys.known_caller(
         keys.presented(authorization.decode("latin-1"), api_key.decode("latin-1"))
     )
-    return caller if caller and "preview" in caller.scopes else None
+    return caller if caller and caller.may_read_cards else None
 
 
 def _parse(query_string: bytes) -> _Query | None:

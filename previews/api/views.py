@@ -41,6 +41,7 @@ class CardView(KeyedView):
     """The base of the routes that request or refresh cards within the caller's limits."""
 
     scope = Scope.PREVIEW
+    takes_tokens = True
 
     def terms(self, *, fetch: bool = True) -> RequestOptions:
         return RequestOptions(self.fetch_limits, self.caller.max_card_age, fetch)
@@ -52,6 +53,7 @@ class CardView(KeyedView):
         return answer
 
     def refresh(self, link: links.Link, *, sections: bool = False) -> PendingCard:
+        self.require_key("A refresh")
         terms = self.terms()._replace(sections=sections)
         if Scope.MODERATE not in self.caller.scopes:
             terms = terms._replace(limits=[*terms.limits, Limit(f"refresh:{link.key}", 1)])
@@ -59,6 +61,10 @@ class CardView(KeyedView):
         answer = cards.refresh(link, terms)
         audit.record(self.caller.actor, Action.REFRESH, targets.of_link(link.url))
         return answer
+
+    def require_key(self, wish: str) -> None:
+        if self.caller.is_token:
+            raise Problem(403, f"A token only reads cards. {wish} needs an API key.")
 
     def respond_with(
         self, answer: PendingCard, query: dict[str, Any], *, must_be_new: bool = False
@@ -116,6 +122,8 @@ class PreviewView(CardView):
 
 
 class RefreshView(CardView):
+    takes_tokens = False
+
     @extend_schema(
         operation_id="refresh",
         summary="Refresh a card",
@@ -146,6 +154,8 @@ class BatchView(CardView):
     def post(self, request: Request) -> HttpResponseBase:
         """The cards of up to 20 links, given as a list or found in a message."""
         query = validated(BatchQuery(data=request.data))
+        if query.get("ref"):
+            self.require_key("A ref")
         spans: list[Span] = []
         if "text" in query:
             spans, skipped = message_links.locate(query["text"], MAX_BATCH, query["markup"])

@@ -93,6 +93,7 @@ ROUTES = {
     "preview": CARDS,
     "refresh": [Api("POST", {"url": TARGET})],
     "previews": [Api("POST", {"urls": [TARGET]})],
+    "tokens": [Api("POST", {"end_user": "ada"})],
     "microlink": CARDS,
     "oembed": CARDS,
     "image": PUBLIC,
