@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from fetcher import links, sites
+from fetcher import links, sites, urls
 
 
 def match_key_of(address: str) -> str:
@@ -33,6 +33,16 @@ def with_equivalents(spots: Iterable[str]) -> list[str]:
         if table.find(host_in(spot)) is not sites.UNKNOWN and (key := _shared_key(spot)) != spot:
             keys.append(key)
     return keys
+
+
+def terms_of(spots: Iterable[str]) -> list[str]:
+    """What an index holds of these match keys: a short hash of each, and one of its site."""
+    keys = with_equivalents(spots)
+    return sorted({*map(term_of, keys), *(term_of(urls.domain_of(host_in(key))) for key in keys)})
+
+
+def term_of(spot_or_domain: str) -> str:
+    return links.digest(spot_or_domain)[:8]
 
 
 def host_in(spot: str) -> str:

@@ -2,9 +2,10 @@
 
 import functools
 import re
+from pathlib import Path
 
 from ada_url import URL
-from publicsuffixlist import PublicSuffixList
+from publicsuffixlist import PSLFILE, PublicSuffixList
 
 from backends.errors import InvalidInput
 
@@ -145,6 +146,11 @@ def public_suffix_of(host: str) -> str | None:
     return suffix
 
 
+def has_suffix_below(host: str) -> bool:
+    """Whether some subdomains are registrable domains of their own, as under amazonaws.com."""
+    return host in _parents_of_suffixes()
+
+
 def host_and_parents(host: str) -> list[str]:
     """The host and its parent domains: a.b.org, b.org, org."""
     if is_ip_address(host):
@@ -165,6 +171,13 @@ def _with_likely_scheme(text: str) -> URL:
     if plain.port in ("443", "8443") or not (is_local or url.port):
         return url
     return plain
+
+
+@functools.cache
+def _parents_of_suffixes() -> frozenset[str]:
+    lines = Path(PSLFILE).read_text(encoding="utf-8").splitlines()
+    rules = (line for line in lines if line and not line.startswith("//"))
+    return frozenset(parent for rule in rules for parent in host_and_parents(rule)[1:])
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 from django.apps import AppConfig
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.db.models.signals import post_migrate
 from django.utils.module_loading import import_string
 
 
@@ -10,9 +11,12 @@ class ImagingConfig(AppConfig):
 
     def ready(self) -> None:
         from imaging import public_urls
+        from imaging.models import IMAGE_INDEX, NAMING_INDEX
         from moderation import targets
 
         targets.register_translator(public_urls.source_at)
+        for index in (IMAGE_INDEX, NAMING_INDEX):
+            post_migrate.connect(index.ensure, sender=self)
         if settings.LINKCARD_PURGE_HOOK:
             _check_purge_hook()
 

@@ -10,7 +10,7 @@ from backends.queues import Priority
 from backends.waiting import Watch
 from fetcher.jobs.messages import FetchResult
 from fetcher.links import digest
-from fetcher.match_keys import match_keys_of
+from fetcher.match_keys import match_keys_of, terms_of
 from imaging import saving
 from imaging.models import Image, Purpose
 
@@ -29,8 +29,8 @@ def icon_key(source: str, candidates: Sequence[str] = ()) -> str:
 
 
 def new_record(source: str, purpose: Purpose) -> Image:
-    key = key_of(source, purpose)
-    return Image(key=key, source=source, purpose=purpose, spots=match_keys_of(source))
+    key, spots = key_of(source, purpose), match_keys_of(source)
+    return Image(key=key, source=source, purpose=purpose, spots=spots, terms=terms_of(spots))
 
 
 def request(

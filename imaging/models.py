@@ -5,7 +5,11 @@ from django.db import models
 from django.utils import timezone
 
 from backends.db.leases import LeasedRow
+from backends.db.term_index import TermIndex, terms_field
 from fetcher.failures import Failure
+
+IMAGE_INDEX = TermIndex("imaging_image", "key")
+NAMING_INDEX = TermIndex("imaging_naming", "id")
 
 
 class Purpose(models.TextChoices):
@@ -27,6 +31,7 @@ class Image(LeasedRow):
     source = models.TextField()
     purpose = models.CharField(max_length=4, choices=Purpose.choices)
     spots = models.JSONField(default=list, help_text="The source and its redirects.")
+    terms = terms_field()  # Of `spots`.
     candidates = models.JSONField(
         null=True, blank=True, help_text="An icon's sources in order, if it has several."
     )
@@ -70,6 +75,7 @@ class Naming(models.Model):
     namer = models.CharField(max_length=32, db_index=True, help_text="The key of a card or site.")
     domain = models.CharField(max_length=253, db_index=True)
     spots = models.JSONField(help_text="The namer's address and its redirects.")
+    terms = terms_field()  # Of `spots`.
     is_current = models.BooleanField(default=True)
 
     class Meta:

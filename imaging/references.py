@@ -2,16 +2,20 @@
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
+from typing import TypeVar
 
 from cachetools import TTLCache
 
+from backends.db.term_index import TermIndex
 from fetcher import urls
 from fetcher.links import digest
-from fetcher.match_keys import host_in
+from fetcher.match_keys import host_in, terms_of
 from imaging import images
-from imaging.models import Image, Naming, Purpose, next_sweep
+from imaging.models import IMAGE_INDEX, NAMING_INDEX, Image, Naming, Purpose, next_sweep
 from moderation import blocklist
-from moderation.targets import Target, matcher, mentioning
+from moderation.targets import Target, is_indexed, matcher, mentioning
+
+Row = TypeVar("Row", Image, Naming)
 
 MAX_NAMINGS_CHECKED = 1000
 
@@ -23,10 +27,14 @@ def name(image_key: str, namer: str, spots: list[str]) -> None:
     """Record a reference, before the image's URL is published. The page is last in `spots`."""
     domain = urls.domain_of(host_in(spots[-1]))
     Naming.objects.bulk_create(
-        [Naming(image_id=image_key, namer=namer, domain=domain, spots=spots)],
+        [
+            Naming(
+                image_id=image_key, namer=namer, domain=domain, spots=spots, terms=terms_of(spots)
+            )
+        ],
         update_conflicts=True,
         unique_fields=["image", "namer"],
-        update_fields=["domain", "spots", "is_current"],
+        update_fields=["domain", "spots", "terms", "is_current"],
     )
 
 
@@ -77,14 +85,21 @@ def is_withheld(image: Image) -> bool:
     return any(block for _, block in verdicts)
 
 
-def images_within(targets: Sequence[Target]) -> Iterator[Image]:
+def images_within(targets: Sequence[Target], *, thorough: bool = False) -> Iterator[Image]:
     """The images whose source URL, or a redirect from it, one of the targets covers."""
-    covered = matcher(targets)
-    candidates = Image.objects.filter(mentioning(targets, "spots")).iterator()
-    return (image for image in candidates if covered.find(image.spots))
+    return _within(Image, IMAGE_INDEX, targets, thorough)
 
 
-def references_within(targets: Sequence[Target]) -> Iterator[Naming]:
-    covered = matcher(targets)
-    candidates = Naming.objects.filter(mentioning(targets, "spots")).iterator()
-    return (reference for reference in candidates if covered.find(reference.spots))
+def references_within(targets: Sequence[Target], *, thorough: bool = False) -> Iterator[Naming]:
+    return _within(Naming, NAMING_INDEX, targets, thorough)
+
+
+def _within(
+    model: type[Row], index: TermIndex, targets: Sequence[Target], thorough: bool
+) -> Iterator[Row]:
+    covered, rows = matcher(targets), model._default_manager.all()
+    if all(is_indexed(target, thorough=thorough) for target in targets):
+        found = index.candidates(rows, {term for target in targets for term in target.terms})
+    else:
+        found = rows.filter(mentioning(targets, "spots")).iterator()
+    return (row for row in found if covered.find(row.spots))

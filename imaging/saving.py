@@ -15,7 +15,7 @@ from fetcher.extraction.fields import icons
 from fetcher.failures import Failure
 from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerResponse
 from fetcher.jobs.rendition import Rendition
-from fetcher.match_keys import match_keys_of
+from fetcher.match_keys import match_keys_of, terms_of
 from imaging import pipeline, storage
 from imaging.models import Image, Purpose, next_sweep
 from moderation import blocklist, fetch_gate
@@ -99,15 +99,16 @@ def _last_referer(image: Image) -> str:
 def _outcome(image: Image, findings: FetchResult) -> dict[str, Any]:
     spots = match_keys_of(image.source, *findings.visited)
     checked = {"checked_at": timezone.now(), "http_status": findings.http_status}
+    route = {"spots": spots, "terms": terms_of(spots)}
     rendition = findings.rendition
     if blocklist.find(spots):
-        return checked | {"spots": spots, "failure": Failure.BUSY}
+        return checked | route | {"failure": Failure.BUSY}
     if rendition is None or pipeline.webp_size(rendition.webp) != (
         rendition.width,
         rendition.height,
     ):
         return checked | {"failure": findings.failure or Failure.UNREADABLE}
-    return checked | {"spots": spots, "failure": ""} | _stored(image.key, rendition)
+    return checked | route | {"failure": ""} | _stored(image.key, rendition)
 
 
 def _stored(key: str, rendition: Rendition) -> dict[str, Any]:

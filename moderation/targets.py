@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from fetcher import links, sites, urls
-from fetcher.match_keys import match_key_of
+from fetcher.match_keys import host_in, match_key_of, term_of, with_equivalents
 from fetcher.urls import InvalidURL
 from moderation.blocklist import Block, Blocklist
 from moderation.models import Reach, Takedown
@@ -62,6 +62,17 @@ class Target(NamedTuple):
             return links.digest(self.value)
         is_folder = self.reach == Reach.PREFIX and self.value.endswith("/")
         return links.digest(self.spot.removesuffix("/") + "/" if is_folder else self.spot)
+
+    @property
+    def domains(self) -> set[str]:
+        """The registrable domains of its spellings."""
+        return {urls.domain_of(host_in(spot)) for spot in with_equivalents([self.spot])}
+
+    @property
+    def terms(self) -> set[str]:
+        """The index terms of which each covered row has one. See `match_keys.terms_of`."""
+        is_link = self.reach == Reach.URL
+        return set(map(term_of, with_equivalents([self.spot]) if is_link else self.domains))
 
     def covers(self, spots: Collection[str]) -> bool:
         return matcher([self]).find(spots) is not None
@@ -125,6 +136,16 @@ def tidy(text: str) -> str:
 def matcher(targets: Iterable[Target]) -> Blocklist:
     """A blocklist that matches exactly what takedowns of these targets would."""
     return Blocklist(Block(0, target.reach, target.value, "") for target in targets)
+
+
+def is_indexed(target: Target, *, thorough: bool = False) -> bool:
+    """Whether `terms` finds all that the target covers. If not, `mentioning` does, by a scan.
+
+    `thorough` also wants what was stored before the table of sites merged a site's spellings.
+    """
+    if thorough and sites.current().find(target.host) is not sites.UNKNOWN:
+        return False
+    return not (target.reach == Reach.DOMAIN and urls.has_suffix_below(target.host))
 
 
 def mentioning(targets: Iterable[Target], *fields: str) -> Q:

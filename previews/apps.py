@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class PreviewsConfig(AppConfig):
@@ -9,9 +10,11 @@ class PreviewsConfig(AppConfig):
         from imaging import references, saving
         from moderation import change_feed
         from previews import card_cache, overrides
+        from previews.models import CARD_INDEX
         from previews.pipeline import choose_image
         from previews.upkeep import domain_health, early_refresh
 
+        post_migrate.connect(CARD_INDEX.ensure, sender=self)
         background.register(early_refresh.reporting)
         change_feed.listen(card_cache.TOPIC, card_cache.forget)
         change_feed.listen(

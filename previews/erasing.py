@@ -41,9 +41,10 @@ class Traces:
 
 def find(target: Target) -> Traces:
     """Find what erasing the target would remove."""
-    traces = Traces(images={image.key for image in image_selection.images_within([target])})
+    own_images = image_selection.images_within([target], thorough=True)
+    traces = Traces(images={image.key for image in own_images})
     domains, candidates = {target.domain}, set()
-    for card in search.within(target):
+    for card in search.within(target, thorough=True):
         traces.cards.add(card.key)
         domains |= {card.domain, card.final_domain} - {""}
         candidates |= _image_keys(card)
@@ -111,7 +112,7 @@ def _add_references(traces: Traces, target: Target) -> set[str]:
 
     An icon is referenced by its site, so that reference goes with the site's last card.
     """
-    found = list(image_selection.references_within([target]))
+    found = list(image_selection.references_within([target], thorough=True))
     for domains in batched(traces.emptied_domains):
         found += Naming.objects.filter(domain__in=domains, image__purpose=Purpose.ICON)
     traces.namings = {reference.pk for reference in found}

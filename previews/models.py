@@ -5,16 +5,19 @@ from django.db import models
 from django.utils import timezone
 
 from backends.db.leases import LeasedRow
+from backends.db.term_index import TermIndex, terms_field
 from backends.queues import Priority
 from fetcher import urls
 from fetcher.extraction.page import EDITION, MAX_DESCRIPTION, MAX_TITLE, Page
 from fetcher.failures import NOT_LISTENING, Failure
 from fetcher.jobs.messages import FetchResult, FetchState, Validators
 from fetcher.links import Link
-from fetcher.match_keys import match_keys_of
+from fetcher.match_keys import match_keys_of, terms_of
 from moderation.fetch_gate import FetchRequest
 from moderation.models.changes import Mirrored
 from previews.card_data import Picture, Status
+
+CARD_INDEX = TermIndex("previews_card", "key")
 
 
 class Card(LeasedRow):
@@ -29,6 +32,7 @@ class Card(LeasedRow):
 
     status = models.CharField(max_length=8, choices=Status.choices, default=Status.PENDING)
     visited = models.JSONField(default=list, help_text="The address and its redirects.")
+    terms = terms_field()  # See `terms_with`.
     content = models.JSONField(default=dict, help_text="A Page, less its layers.")
     layers = models.TextField(blank=True, help_text="JSON as text, because jsonb reorders keys.")
     picture = models.JSONField(null=True, blank=True)
@@ -83,7 +87,7 @@ class Card(LeasedRow):
 
     @classmethod
     def new(cls, link: Link) -> Self:
-        return cls(
+        card = cls(
             key=link.key,
             url=link.card_url,
             url_key=link.url_key,
@@ -91,6 +95,13 @@ class Card(LeasedRow):
             address=link.address,
             domain=urls.domain_at(link.card_url),
         )
+        card.terms = card.terms_with([])
+        return card
+
+    def terms_with(self, visited: list[str]) -> list[str]:
+        """The index terms of the match keys that `url_key` does not find: mostly, the redirects."""
+        plain = self.url.partition("://")[2]
+        return terms_of(spot for spot in match_keys_of(self.url, *visited) if spot != plain)
 
     @property
     def link(self) -> Link:

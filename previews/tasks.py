@@ -5,7 +5,7 @@ from fetcher.jobs import dispatch, results
 from imaging import saving as image_saving
 from previews import cards, overrides
 from previews.pipeline import choose_image, saving
-from previews.upkeep import domain_health, sweep
+from previews.upkeep import domain_health, sweep, terms
 
 
 @shared_task(name="save_page", base=TrustedTask, max_retries=SAVE_RETRIES)
@@ -31,6 +31,7 @@ def refresh_wanted() -> None:
 @shared_task(name="sweep_cards", base=TrustedTask)
 def sweep_cards() -> None:
     drain(sweep.sweep)
+    drain(terms.fill)
 
 
 @shared_task(name="sweep_health", base=TrustedTask)

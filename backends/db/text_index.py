@@ -1,21 +1,17 @@
 """A trigram index over text columns, which finds any part of a word on both databases.
 
-It is made after the migrations, not by one, because SQLite drops its triggers whenever a
-migration rebuilds the table. Without it a search gives the same rows, only slowly.
+Without it a search gives the same rows, only slowly.
 """
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
-from django import db
 from django.db import connection, transaction
 from django.db.models import F, Func, Q, TextField
 from django.db.models.lookups import Contains, Regex
 
 from backends.db import lookups
-
-logger = logging.getLogger(__name__)
+from backends.db.native_index import NativeIndex, run
 
 MOST_CANDIDATES = 5000  # With more, SQLite fills a page sooner by reading the rows in order.
 MOST_TRIGRAMS = 40
@@ -29,12 +25,11 @@ class _ILike(Contains):
         return f"ILIKE {rhs}"
 
 
-class TextIndex:
+class TextIndex(NativeIndex):
     """The table needs an integer `id`, and the columns must not be null."""
 
     def __init__(self, table: str, columns: Sequence[str]) -> None:
-        self.name = f"{table}_text"
-        self._table = table
+        super().__init__(f"{table}_text", table)
         self._columns = columns
 
     def containing(self, *spellings: str) -> Q:
@@ -44,33 +39,6 @@ class TextIndex:
         each = [(f"{column}__icontains", text) for column in self._columns for text in spellings]
         found, candidates = Q(*each, _connector=Q.OR), self._candidates(spellings)
         return found if candidates is None else Q(pk__in=candidates) & found
-
-    def exists(self) -> bool:
-        if connection.vendor == "postgresql":
-            valid = "SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid"
-            return bool(_run(valid, self.name))
-        return bool(_run("SELECT 1 FROM sqlite_master WHERE name = %s", f"{self.name}_update"))
-
-    def ensure(self, **signal: object) -> None:
-        """Build the index unless it exists. A receiver of `post_migrate`."""
-        if self.exists() or self._table not in connection.introspection.table_names():
-            return
-        try:
-            self.drop()  # What an interrupted build or a rebuilt table has left.
-            if connection.vendor == "postgresql":
-                self._build_on_postgresql()
-            else:
-                self._build_on_sqlite()
-        except db.DatabaseError as error:  # No right to add pg_trgm, or SQLite before 3.34.
-            logger.warning("Searches of %s have no index: %s", self._table, error)
-
-    def drop(self) -> None:
-        if connection.vendor == "postgresql":
-            _run(f"DROP INDEX CONCURRENTLY IF EXISTS {self.name}")
-            return
-        for event in ("update", "insert", "delete"):
-            _run(f"DROP TRIGGER IF EXISTS {self.name}_{event}")
-        _run(f"DROP TABLE IF EXISTS {self.name}")
 
     def _joined_contains(self, text: str) -> Contains | Regex:
         columns = map(F, self._columns)
@@ -86,14 +54,14 @@ class TextIndex:
             return None
         query = " OR ".join(f"({_all_trigrams(text)})" for text in spellings)
         sql = f"SELECT rowid FROM {self.name} WHERE {self.name} MATCH %s LIMIT %s"
-        rows = _run(sql, query, MOST_CANDIDATES + 1)
+        rows = run(sql, query, MOST_CANDIDATES + 1)
         return [row_id for (row_id,) in rows] if len(rows) <= MOST_CANDIDATES else None
 
     def _build_on_postgresql(self) -> None:
-        _run("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+        run("CREATE EXTENSION IF NOT EXISTS pg_trgm")
         joined = f"({JOINER.join(self._columns)}) gin_trgm_ops"
-        _run(f"CREATE INDEX CONCURRENTLY {self.name} ON {self._table} USING gin ({joined})")
-        _run(f"ANALYZE {self._table}")
+        run(f"CREATE INDEX CONCURRENTLY {self.name} ON {self._table} USING gin ({joined})")
+        run(f"ANALYZE {self._table}")
 
     @transaction.atomic
     def _build_on_sqlite(self) -> None:
@@ -101,17 +69,12 @@ class TextIndex:
         old, new = (", ".join(f"{row}.{c}" for c in self._columns) for row in ("old", "new"))
         add = f"INSERT INTO {name} (rowid, {columns}) VALUES (new.id, {new});"
         remove = f"INSERT INTO {name} ({name}, rowid, {columns}) VALUES ('delete', old.id, {old});"
-        _run(
+        run(
             f"CREATE VIRTUAL TABLE {name} USING fts5({columns}, content={self._table}, "
             "content_rowid=id, tokenize=trigram, detail=none, columnsize=0)"
         )
-        _run(f"INSERT INTO {name} ({name}) VALUES ('rebuild')")
-        for suffix, event, steps in (
-            ("insert", "INSERT", add),
-            ("delete", "DELETE", remove),
-            ("update", f"UPDATE OF {columns}", remove + add),
-        ):
-            _run(f"CREATE TRIGGER {name}_{suffix} AFTER {event} ON {self._table} BEGIN {steps} END")
+        run(f"INSERT INTO {name} ({name}) VALUES ('rebuild')")
+        self._add_triggers(self._columns, add, remove)
 
 
 def _all_trigrams(text: str) -> str:
@@ -119,9 +82,3 @@ def _all_trigrams(text: str) -> str:
     trigrams = list(dict.fromkeys(text[start : start + 3] for start in range(len(text) - 2)))
     quoted = (trigram.replace('"', '""') for trigram in trigrams[-MOST_TRIGRAMS:])
     return " AND ".join(f'"{trigram}"' for trigram in quoted)
-
-
-def _run(sql: str, *values: Any) -> list[Any]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values or None)
-        return cursor.fetchall() if cursor.description else []

@@ -132,4 +132,8 @@ def _attempt_fields(findings: FetchResult) -> Fields:
 
 def _redirect_fields(card: Card, findings: FetchResult) -> Fields:
     final = urls.domain_at(findings.visited[-1])
-    return {"visited": findings.visited, "final_domain": "" if final == card.domain else final}
+    return {
+        "visited": findings.visited,
+        "terms": card.terms_with(findings.visited),
+        "final_domain": "" if final == card.domain else final,
+    }

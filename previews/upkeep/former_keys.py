@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.db import IntegrityError, transaction
 
 from backends.db.leases import NO_LEASE
+from backends.db.term_index import unfilled
 from fetcher import urls
 from fetcher.links import Link
 from imaging.models import Naming
@@ -25,7 +26,7 @@ def _move(card: Card, link: Link) -> None:
     """A fetch under the former key finds no row when it ends, so its lease is dropped."""
     if card.status == Status.PENDING:
         return
-    fields = NO_LEASE | {"awaited_image": "", "forced_at": None}
+    fields = NO_LEASE | {"awaited_image": "", "forced_at": None, "terms": unfilled()}
     with suppress(IntegrityError), transaction.atomic():  # Another spelling may get there first.
         if Card.objects.filter(key=card.key).update(
             key=link.key,
