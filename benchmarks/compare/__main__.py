@@ -79,7 +79,7 @@ def _parser():
     add("--only", type=_row_names, metavar="ROW[,ROW]", help="keep the other rows' last results")
     add("--quick", action="store_true", help="smaller loads and one round, for tuning")
     add("--no-peers", action="store_true", help="leave out Iframely and Synapse")
-    add("--profile", choices=PYTHON_ROLES, help="sample this role with py-spy")
+    add("--profile", nargs="+", choices=PYTHON_ROLES, help="sample these roles with py-spy")
     add("--publish", action="store_true", help="rewrite the tables in docs/performance.md")
     return parser
 
