@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.cookiejar import CookieJar
+from typing import NamedTuple
 
 import urllib3
 from requests import PreparedRequest
@@ -23,31 +24,45 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 MAX_ISSUER_REDIRECTS = 2
 
 
+class _Sent(NamedTuple):
+    adapter: EgressAdapter
+    raw: urllib3.HTTPResponse
+
+
 @contextmanager
 def get(
-    url: str, *, headers: Mapping[str, str], deadline: Deadline, cookies: CookieJar | None = None
+    url: str,
+    *,
+    headers: Mapping[str, str],
+    deadline: Deadline,
+    cookies: CookieJar | None = None,
+    slots: int = 0,
 ) -> Iterator[Response]:
     """One streamed GET, which follows no redirect. Raises only FetchError.
 
-    Leaving the block closes the connection, however much of the body is unread.
+    Leaving the block closes the connection, however much of the body is unread. A caller that
+    holds one of its domain's `slots` leaves the connection of a whole body for the next request.
     """
     request = _prepare(url, headers, cookies)
     budget = TransferLimits(deadline)
     with ExitStack() as opened:
-        raw = _send_completing_chain(request, budget, opened)
+        adapter, raw = _send_completing_chain(request, budget, opened, slots)
         if cookies is not None and "set-cookie" in raw.headers:
             extract_cookies_to_jar(cookies, request, raw)
-        yield Response(raw, budget)
+        response = Response(raw, budget)
+        yield response
+        if response.is_read_whole:
+            adapter.keep_connection()
 
 
 def _send_completing_chain(
-    request: PreparedRequest, budget: TransferLimits, opened: ExitStack
-) -> urllib3.HTTPResponse:
+    request: PreparedRequest, budget: TransferLimits, opened: ExitStack, slots: int
+) -> _Sent:
     """Send the request, and fetch the intermediate certificates that the site leaves out."""
     url = request.url or ""
     site = urls.host_of(url)
     try:
-        return _send(request, budget, opened, issuers.known_for(site))
+        return _send(request, budget, opened, issuers.known_for(site), slots)
     except FetchError as error:
         if error.failure is Failure.TLS:
             issuers.forget(site)
@@ -60,9 +75,9 @@ def _send_completing_chain(
     download = functools.partial(_download_issuer, headers=agent, deadline=budget.deadline)
     for intermediates in issuers.chains_above(certificate, download):
         with suppress(MissingIssuer):
-            raw = _send(request, budget, opened, intermediates)
+            sent = _send(request, budget, opened, intermediates, slots)
             issuers.remember(site, intermediates)
-            return raw
+            return sent
     raise FetchError(Failure.TLS, refusal.detail)
 
 
@@ -71,7 +86,7 @@ def _download_issuer(url: str, *, headers: Mapping[str, str], deadline: Deadline
     for _ in range(MAX_ISSUER_REDIRECTS + 1):
         budget = TransferLimits(deadline)
         with ExitStack() as opened:
-            response = Response(_send(_prepare(url, headers, None), budget, opened), budget)
+            response = Response(_send(_prepare(url, headers, None), budget, opened).raw, budget)
             target = urls.resolve(response.headers.get("location", ""), url)
             if response.status == 200 or target is None:
                 return response.read(issuers.MAX_FILE_BYTES).data
@@ -84,13 +99,14 @@ def _send(
     budget: TransferLimits,
     opened: ExitStack,
     intermediates: Intermediates = (),
-) -> urllib3.HTTPResponse:
-    """Send on a new connection, which is closed with `opened`, or at once if sending fails."""
+    slots: int = 0,
+) -> _Sent:
+    """The request's connection is released with `opened`, or at once if sending fails."""
     with ExitStack() as attempt:
-        adapter = attempt.enter_context(closing(EgressAdapter(budget, intermediates)))
+        adapter = attempt.enter_context(closing(EgressAdapter(budget, intermediates, slots)))
         raw: urllib3.HTTPResponse = adapter.send(request).raw
         opened.push(attempt.pop_all())
-    return raw
+    return _Sent(adapter, raw)
 
 
 def _prepare(url: str, headers: Mapping[str, str], cookies: CookieJar | None) -> PreparedRequest:

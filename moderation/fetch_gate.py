@@ -70,6 +70,7 @@ def send(row: LeasedRow, errand: FetchRequest) -> FetchResult | None:
         may_render=policy.headless,
         exclusions=blocklist.current().exclusions if is_render else None,
         account=account,
+        slots=policy.concurrency,
     )
     ticket = FetchId(row.key, row.lease, domain, tracing.request_id.get(), account)
     celery_queue = HEADLESS_QUEUE if is_render else policy.celery_queue

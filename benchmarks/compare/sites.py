@@ -12,6 +12,8 @@ from tests.support.sites import AUTHORITY
 
 HOSTS = [f"127.8.1.{number}" for number in range(1, 129)]
 TLS = "ssl_certificate site.pem; ssl_certificate_key site.pem; ssl_protocols TLSv1.3;"
+# To a client this is a site that it has never seen: no connection or session is of use again.
+NEVER_SEEN = "keepalive_timeout 0; ssl_session_tickets off; ssl_session_cache off;"
 LOCATIONS = f"""
     types {{ text/html html; image/jpeg jpg; image/x-icon ico; }}
     charset utf-8;
@@ -43,7 +45,7 @@ def _certificate():
 class FastSite(Nginx):
     """Compresses its pages for the clients that accept that."""
 
-    def __init__(self, *, tls=False):
+    def __init__(self, *, tls=False, is_busy=True):
         files = {
             "plain.html": articles.template(has_photo=False).encode(),
             "illustrated.html": articles.template(has_photo=True).encode(),
@@ -52,7 +54,8 @@ class FastSite(Nginx):
         }
         if tls:
             files["site.pem"] = _certificate().private_key_and_cert_chain_pem.bytes()
-        super().__init__(TLS + LOCATIONS if tls else LOCATIONS, files, tls=tls)
+        server = (TLS if tls else "") + ("" if is_busy else NEVER_SEEN) + LOCATIONS
+        super().__init__(server, files, tls=tls)
 
 
 class SlowSite(Process):

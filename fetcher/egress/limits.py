@@ -1,5 +1,6 @@
 """A fetch's time and byte limits, and a socket that enforces them."""
 
+import select
 import socket
 import time
 from dataclasses import dataclass
@@ -52,17 +53,26 @@ class MeteredSocket(socket.socket):
     TLS runs on top of this socket, so handshakes and chunk framing are metered as well.
     """
 
-    budget: TransferLimits
+    budget: TransferLimits  # Of the current request.
+    sent = received = 0  # Over all requests.
+
+    @property
+    def is_readable(self) -> bool:
+        poller = select.poll()
+        poller.register(self, select.POLLIN)
+        return bool(poller.poll(0))
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         self.settimeout(self.budget.deadline.timeout())
         data = super().recv(size, flags)
+        self.received += len(data)
         self.budget.spend(len(data))
         return data
 
     def recv_into(self, buffer: Any, nbytes: int = 0, flags: int = 0) -> int:
         self.settimeout(self.budget.deadline.timeout())
         count = super().recv_into(buffer, nbytes, flags)
+        self.received += count
         self.budget.spend(count)
         return count
 
@@ -70,3 +80,4 @@ class MeteredSocket(socket.socket):
         if data:  # The TLS layer flushes after every read, usually with no data.
             self.settimeout(self.budget.deadline.timeout())
             super().sendall(data, flags)
+            self.sent += len(data)

@@ -1,6 +1,5 @@
 """One guarded POST to a webhook's receiver, of whose answer only the status is read."""
 
-import socket
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -27,7 +26,7 @@ def post(url: str, headers: Mapping[str, str], body: bytes, deadline: Deadline) 
             return answer.status
 
 
-def _connect(target: RequestTarget, budget: TransferLimits, opened: ExitStack) -> socket.socket:
+def _connect(target: RequestTarget, budget: TransferLimits, opened: ExitStack) -> wire.Stream:
     """Through a proxy, plain http is tunnelled too, because our proxy forwards no bodies."""
     policy = resolver.webhook_policy()
     if proxy := Upstream.configured():

@@ -32,12 +32,18 @@ class Response:
         }
         # The raw headers: repeats stay separate, and bytes are decoded as Latin-1.
         self.header_lines = [(name.lower(), value) for name, value in raw.headers.items()]
+        self._is_empty = raw.length_remaining == 0
         self._source = compression.decompressed(raw, budget)
         self._budget = budget
         self._data = bytearray()
         self._pieces = 0
         self._ended = False
         self._cut_by: Failure | None = None
+
+    @property
+    def is_read_whole(self) -> bool:
+        """Whether the body has been read to its end, so that nothing of it is still to come."""
+        return self._is_empty or (self._ended and self._cut_by is None)
 
     def peek(self, count: int) -> bytes:
         """Up to `count` decompressed bytes from the start, without consuming them."""

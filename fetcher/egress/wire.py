@@ -33,6 +33,33 @@ _FAILURES: dict[type[Exception], Failure] = {
 }
 
 
+class TLSSocket(SSLTransport):
+    """Unlike an SSLSocket, this reads through `connection`, so the time and byte limits apply."""
+
+    def __init__(
+        self,
+        connection: MeteredSocket,
+        context: ssl.SSLContext,
+        host: str,
+        session: ssl.SSLSession | None = None,
+    ) -> None:
+        # In place of the parent's constructor, which takes no session.
+        self.socket, self.suppress_ragged_eofs = connection, True
+        self.incoming, self.outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        name = host.strip("[]").rstrip(".")
+        self.sslobj = context.wrap_bio(
+            self.incoming, self.outgoing, server_hostname=name, session=session
+        )
+        self._ssl_io_loop(self.sslobj.do_handshake)
+
+    @property
+    def has_unread(self) -> bool:
+        return bool(self.incoming.pending or self.sslobj.pending())
+
+
+Stream = socket.socket | TLSSocket
+
+
 @contextmanager
 def as_fetch_errors() -> Iterator[None]:
     """Convert socket, TLS and HTTP errors into `FetchError`."""
@@ -60,11 +87,14 @@ def connect(addresses: list[Address], port: int, budget: TransferLimits) -> Mete
 
 
 def start_tls(
-    connection: MeteredSocket, host: str, intermediates: tls.Intermediates = ()
-) -> socket.socket:
+    connection: MeteredSocket,
+    host: str,
+    intermediates: tls.Intermediates = (),
+    session: ssl.SSLSession | None = None,
+) -> TLSSocket:
     context = tls.context(settings.LINKCARD_CA_BUNDLE, intermediates)
     try:
-        return cast(socket.socket, _handshake(connection, host, context))
+        return TLSSocket(connection, context, host, session)
     except ssl.SSLCertVerificationError as error:
         if error.verify_code in tls.MISSING_ISSUER_CODES:
             raise tls.MissingIssuer(Failure.TLS, _described(error)) from error
@@ -73,16 +103,16 @@ def start_tls(
 
 def read_certificate(connection: MeteredSocket, host: str) -> bytes:
     """The site's certificate in DER, unverified. The connection is of no further use."""
-    return _handshake(connection, host, tls.unverified_context()).getpeercert(True) or b""
+    return TLSSocket(connection, tls.unverified_context(), host).getpeercert(True) or b""
 
 
-def send_head(connection: socket.socket, request_line: str, headers: Mapping[str, str]) -> None:
+def send_head(connection: Stream, request_line: str, headers: Mapping[str, str]) -> None:
     lines = [request_line, *(f"{name}: {value}" for name, value in headers.items()), "", ""]
     connection.sendall(b"\r\n".join(_encode(one_line(line)) for line in lines))
 
 
-def read_head(connection: socket.socket) -> http.client.HTTPResponse:
-    response = http.client.HTTPResponse(connection, method="GET")
+def read_head(connection: Stream) -> http.client.HTTPResponse:
+    response = http.client.HTTPResponse(cast(socket.socket, connection), method="GET")
     stream = response.fp
     reader = HeadReader(stream)
     response.fp = reader  # type: ignore[assignment]
@@ -102,11 +132,6 @@ def read_head(connection: socket.socket) -> http.client.HTTPResponse:
 def one_line(text: str) -> str:
     """Replace line breaks and NULs with a space, so the text is safe in a header."""
     return _LINE_BREAKS.sub(" ", text).strip(" \t")
-
-
-def _handshake(connection: MeteredSocket, host: str, context: ssl.SSLContext) -> SSLTransport:
-    # Unlike an SSLSocket, this reads through `connection`, so the time and byte limits apply.
-    return SSLTransport(connection, context, host.strip("[]").rstrip("."))
 
 
 def _described(error: BaseException) -> str:

@@ -85,6 +85,7 @@ class WorkerRequest(Struct, kw_only=True, omit_defaults=True):
     exclusions: HashedBlocklist | None = None  # For rendering, which cannot report each request.
     signatures: dict[str, dict[str, str]] = {}  # By URL, the headers that sign its request.
     account: Token = ""  # Whose share of the decoders it uses.
+    slots: int = 1  # The domain's. The worker keeps no more connections to it.
 
 
 class WorkerResponse(Struct, kw_only=True, omit_defaults=True):

@@ -73,6 +73,7 @@ class RedirectFollower:
                 headers=self._headers(accept),
                 deadline=self._deadline,
                 cookies=self._jar,
+                slots=self.order.slots,
             ) as response:
                 if response.status not in REDIRECT_STATUSES or "location" not in response.headers:
                     self.retry_after = _retry_after(response)

@@ -12,6 +12,7 @@ drip_headers       Seconds between the bytes of the head.
 endless            After the body, send filler for ever: True, or the bytes to repeat.
 stall              After the body, send nothing more and stay connected.
 bomb               Follow the body with this many spaces (True: 256 MB), and compress it all.
+keep_alive         Wait for another request on the connection, in place of hanging up.
 raw                Send these bytes in place of an HTTP response.
 """
 
@@ -91,7 +92,8 @@ def _head(route, origin, length):
         headers["Transfer-Encoding"] = "chunked"
     elif not (route.get("endless") or route.get("stall")):
         headers.setdefault("Content-Length", length)
-    lines = [f"HTTP/1.1 {route.get('status', 200)} Mock", "Connection: close"]
+    lines = [f"HTTP/1.1 {route.get('status', 200)} Mock"]
+    lines += [] if route.get("keep_alive") else ["Connection: close"]
     for name, values in headers.items():
         lines += [f"{name}: {each}" for each in (values if isinstance(values, list) else [values])]
     return "\r\n".join([*lines, "", ""]).replace("{origin}", origin).encode()

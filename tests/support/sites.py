@@ -111,7 +111,7 @@ class Site(_Server):
         self.routes = {} if routes is None else routes
         self.requests = []
         self.server_names = []  # As sent by SNI.
-        self.open_connections = self.busy = self.peak_busy = 0
+        self.open_connections = self.busy = self.peak_busy = self.resumed_sessions = 0
         self._lock = threading.Lock()
         self._tls = self._tls_context(address, *names) if tls else None
         self.scheme = "https" if tls else "http"
@@ -139,7 +139,9 @@ class Site(_Server):
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 if self._tls:
                     connection = self._tls.wrap_socket(connection, server_side=True)
-                self._answer(connection, _read_request(connection))
+                    self.resumed_sessions += connection.session_reused
+                while self._answer(connection, _read_request(connection)).get("keep_alive"):
+                    pass
         finally:
             connection.close()
             with self._lock:
@@ -158,6 +160,7 @@ class Site(_Server):
                 self._pause(connection, seconds)
                 last = data
         connection.sendall(last)  # No longer busy: the client's next request may come at once.
+        return route
 
     def _route(self, request):
         keys = (request.path, request.path.partition("?")[0], "*")

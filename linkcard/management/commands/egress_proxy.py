@@ -1,8 +1,8 @@
-import asyncio
 import logging
 from argparse import ArgumentParser
 from typing import Any
 
+import uvloop
 from django.core.management.base import BaseCommand, CommandError
 
 from fetcher.egress.resolver import configured_policy
@@ -34,6 +34,6 @@ class Command(BaseCommand):
         logs.capture_strays()
         proxy = Proxy(configured_policy(), Limits.configured(max_connections))
         try:
-            asyncio.run(serve_until_signal(proxy, host, port, announce))
+            uvloop.run(serve_until_signal(proxy, host, port, announce))
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot listen on {host}:{port}: {error}") from error

@@ -3,6 +3,7 @@
 import pytest
 
 from fetcher.client import Body, Deadline, get
+from fetcher.egress import connections
 from fetcher.failures import Failure
 from tests.support.fetching import failure_of, fetch
 from tests.support.proxies import our_proxy, squid
@@ -41,6 +42,16 @@ def site(request):
 def test_a_page_arrives(proxy, site):
     site.routes["/a%2Fb?c=%7e"] = {"body": "x" * 500_000, "compress": "gzip"}
     assert fetch(site.url("/a%2Fb?c=%7e")) == Body(b"x" * 500_000)
+
+
+def test_a_tunnel_is_kept_and_a_plain_request_has_a_connection_of_its_own(proxy, site, monkeypatch):
+    monkeypatch.setattr(connections, "pool", connections.Pool())
+    monkeypatch.setattr(connections, "IDLE_SECONDS", 60)
+    for is_last in (False, False, True):
+        site.routes["/"] = {"body": "Hello", "keep_alive": site.scheme == "https" and not is_last}
+        with get(site.url(), headers={}, deadline=Deadline(20), slots=5) as response:
+            assert response.read(100) == Body(b"Hello")
+    assert site.connections == {"https": 1, "http": 3}[site.scheme]
 
 
 def test_the_sites_own_403_is_a_response(proxy, site):
