@@ -123,3 +123,14 @@ groups:
         for: 5m
         labels: {severity: ticket}
         annotations: {summary: "Raise --max-connections of {{ $labels.instance }}, or add a proxy."}
+
+  - name: linkcard-block-lists
+    rules:
+      - alert: LinkcardBlockListFailing
+        expr: max by (list) (linkcard_block_list_failing) == 1
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.list }} could not be synced, so its last good entries stay. The admin has the cause."}
+      - alert: LinkcardBlockListOutdated
+        expr: min by (list) (linkcard_block_list_overdue_seconds) > 6 * 3600
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.list }} is over six hours late, so new bad links get through."}

@@ -13,14 +13,16 @@ from django.utils.module_loading import import_string
 from backends.batches import batched
 from fetcher import unguarded_post
 from imaging import public_urls, references
-from imaging.models import Image
+from imaging.models import Image, Naming
 from moderation.models import Purge
+from moderation.subscriptions.hashes import Hashes
 from moderation.targets import Target
 
 logger = logging.getLogger("imaging.purging")  # Its released name.
 
 IMAGES_A_CALL = 5  # With six variants each, the most URLs that the strictest CDNs take at once.
 TAKEDOWNS_A_SCAN = 100
+SYNCS_A_SCAN = 10
 LEASE = timedelta(minutes=10)
 MAX_PAUSE_SECONDS = 3600
 
@@ -42,31 +44,44 @@ def request(paths: Sequence[str]) -> None:
 
 def run_next() -> int:
     """Run the next purges that are due, and return how many. 0 if none was due, or on failure."""
-    if of_takedowns := _claim(TAKEDOWNS_A_SCAN, of_takedowns=True):
-        _expand(of_takedowns)
+    if of_takedowns := _claim(TAKEDOWNS_A_SCAN, takedown__isnull=False):
+        _expand(of_takedowns, _taken_down_images(of_takedowns))
         return len(of_takedowns)
-    return sum(map(_send, _claim(1, of_takedowns=False)))
+    if of_lists := _claim(SYNCS_A_SCAN, listed__isnull=False):
+        _expand(of_lists, _listed_images(of_lists))
+        return len(of_lists)
+    return sum(map(_send, _claim(1, takedown__isnull=True, listed__isnull=True)))
 
 
-def _claim(most: int, *, of_takedowns: bool) -> list[Purge]:
+def _claim(most: int, **kind: bool) -> list[Purge]:
     now = timezone.now()
-    due = Purge.objects.filter(due_at__lte=now, takedown__isnull=not of_takedowns)
+    due = Purge.objects.filter(due_at__lte=now, **kind)
     found = due.select_related("takedown").order_by("due_at")[:most]
     return [purge for purge in found if due.filter(pk=purge.pk).update(due_at=now + LEASE)]
 
 
-def _expand(purges: list[Purge]) -> None:
-    """Replace purges of takedowns with purges of the image paths that they cover."""
-    targets = [Target.of(purge.takedown) for purge in purges if purge.takedown]
-    paths = list(_withheld_paths(targets))
+def _expand(purges: list[Purge], image_keys: set[str]) -> None:
+    """Replace purges of takedowns or lists with purges of the image paths that they cover."""
+    paths = list(_withheld_paths(image_keys))
     with transaction.atomic():
         request(paths)
         Purge.objects.filter(pk__in=[purge.pk for purge in purges]).delete()
 
 
-def _withheld_paths(targets: list[Target]) -> Iterator[str]:
+def _taken_down_images(purges: list[Purge]) -> set[str]:
+    targets = [Target.of(purge.takedown) for purge in purges if purge.takedown]
     keys = {image.key for image in references.images_within(targets)}
-    keys |= {reference.image_id for reference in references.references_within(targets)}
+    return keys | {reference.image_id for reference in references.references_within(targets)}
+
+
+def _listed_images(purges: list[Purge]) -> set[str]:
+    """No index leads from a list's hashes to images, so this reads the addresses of all."""
+    added = Hashes.of_dump(b"".join(purge.listed or b"" for purge in purges))
+    tables = Image.objects.values_list("key", "spots"), Naming.objects.values_list("image", "spots")
+    return {key for rows in tables for key, spots in rows.iterator() if added.covers(spots)}
+
+
+def _withheld_paths(keys: set[str]) -> Iterator[str]:
     for batch in batched(keys):
         for image in Image.objects.filter(key__in=batch).exclude(digest=""):
             if references.is_withheld(image):

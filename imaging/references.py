@@ -73,7 +73,7 @@ def retire(namers: Collection[str], *, keep: str | None = None) -> None:
 def is_withheld(image: Image) -> bool:
     """Whether the image is taken down, or a card that used it is and no live card uses it."""
     blocks = blocklist.current()
-    if not blocks.domains:
+    if blocks.is_empty:
         return False
     if blocks.find(image.spots):
         return True

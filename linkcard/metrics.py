@@ -117,6 +117,9 @@ class SharedState(Collector):
         return []  # Without this, registering would call `collect`, and so the broker.
 
     def collect(self) -> Iterator[Metric]:
+        # Imported late: isolated processes, which have no models, load this module too.
+        from moderation.subscriptions import metrics as block_lists
+
         parts = {"database": not database.is_silent(), "cache": current.cache().is_up()}
         try:
             waiting, running, oldest = current.queues().backlog()
@@ -139,6 +142,7 @@ class SharedState(Collector):
         for disk in disks.known:
             full.add_metric([disk.part], disk.is_full())
         yield full
+        yield from block_lists.collect()
 
 
 def _bounds(usage: Usage) -> Iterator[Metric]:

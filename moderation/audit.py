@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from fetcher.extraction import clean_text
 from fetcher.links import digest
@@ -18,6 +19,9 @@ MAX_NOTE = 2000
 class Actor(NamedTuple):
     name: str
     via: Via
+
+
+SCHEDULER = Actor("beat", Via.COMMAND)
 
 
 def staff_member(request: HttpRequest) -> Actor:
@@ -45,18 +49,31 @@ def record(
     Pass an address as a `Target`, or an erasure will not find it. A search for a link finds the
     entry by `filed_under` if that is given, and else by its subject.
     """
+    entry(actor, action, subject, note, kind=kind, filed_under=filed_under).save()
+
+
+def entry(
+    actor: Actor,
+    action: Action,
+    subject: Target | str,
+    note: str = "",
+    *,
+    kind: str = "",
+    filed_under: Target | None = None,
+) -> AuditEntry:
+    """What `record` adds, unsaved, for callers that insert many at once."""
     if isinstance(subject, Target):
         about = _hashes(subject) | {"subject": subject.value}
     else:
         about = {"subject": subject, "fingerprint": digest(subject)}
     if filed_under:
         about["fingerprint"] = filed_under.fingerprint
-    _append(actor, action, note, kind=kind, **about)
+    return _entry(actor, action, note, kind=kind, **about)
 
 
 def record_erasure(actor: Actor, target: Target, note: str = "") -> None:
     """Record an erasure, and reduce the target to hashes in this and every earlier entry."""
-    _append(actor, Action.ERASE, note, **_hashes(target))
+    _entry(actor, Action.ERASE, note, **_hashes(target)).save()
     for entry_id in naming(target):
         AuditEntry.objects.filter(id=entry_id).update(subject="", note="")
 
@@ -75,6 +92,6 @@ def _hashes(target: Target) -> dict[str, str]:
     return {"reach": target.reach, "fingerprint": target.fingerprint, "site": digest(target.domain)}
 
 
-def _append(actor: Actor, action: Action, note: str, **about: str) -> None:
-    note = clean_text(note, MAX_NOTE) or ""
-    AuditEntry.objects.create(actor=actor.name, via=actor.via, action=action, note=note, **about)
+def _entry(actor: Actor, action: Action, note: str, **about: str) -> AuditEntry:
+    note, now = clean_text(note, MAX_NOTE) or "", timezone.now()
+    return AuditEntry(at=now, actor=actor.name, via=actor.via, action=action, note=note, **about)

@@ -1,5 +1,6 @@
 """The change feed: a table that every process polls, to invalidate what it has cached."""
 
+import random
 import threading
 import time
 from bisect import bisect_left, bisect_right
@@ -24,6 +25,7 @@ from moderation.models.changes import Change, committed
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
+RELOAD_SECONDS = 3600  # A safety net for rows that were written without an announcement.
 REPLAY = timedelta(minutes=10)  # Read at start, as no process may have applied it to the cache.
 RETENTION = timedelta(days=1)
 GAP_SECONDS = RETENTION.total_seconds()  # Then a missing id counts as rolled back.
@@ -36,30 +38,60 @@ _mirrors: list["Mirror[Any]"] = []
 
 
 def listen(topic: str, listener: Listener) -> None:
-    """`listener` gets the subjects that changed, possibly more than once, on any thread."""
+    """`listener` gets the subjects that changed, possibly more than once, on any thread.
+
+    It gets an empty set for a change that names no subject.
+    """
     _listeners[topic].append(listener)
 
 
 class Mirror(Generic[T]):
-    """This process's copy of a small table, rebuilt when its topic changes."""
+    """This process's copy of a table, kept current by its topic.
 
-    def __init__(self, topic: str, load: Callable[[], T]) -> None:
-        self._load = load
+    `update` applies the rows that a change names to the copy, which other threads are reading.
+    Without it, or if the change names no row, the whole table is loaded again.
+    """
+
+    def __init__(
+        self,
+        topic: str,
+        load: Callable[[], T],
+        update: Callable[[T, set[str]], object] | None = None,
+    ) -> None:
+        self._load, self._update = load, update
         self._copy: T | None = None
-        self._lock = threading.Lock()
+        self._missed: set[str] | None = None  # During a load: the rows that have changed since.
+        self._load_lock = threading.Lock()  # Or a slow, older load could overwrite a newer one.
+        self._update_lock = threading.Lock()
         _mirrors.append(self)
-        listen(topic, self.reload)
+        listen(topic, self._note_change)
 
     def get(self) -> T:
         return self.reload() if self._copy is None else self._copy
 
     def reload(self, subjects: object = None) -> T:
-        with self._lock:  # Otherwise a slow, older load could overwrite a newer one.
-            self._copy = self._load()
-            return self._copy
+        """Load the whole table. Meanwhile changes go on being applied to the old copy."""
+        with self._load_lock:
+            self._missed = set()
+            copy = self._load()
+            with self._update_lock:
+                if self._update and self._missed:
+                    self._update(copy, self._missed)
+                self._copy, self._missed = copy, None
+            return copy
 
     def drop(self) -> None:
         self._copy = None
+
+    def _note_change(self, subjects: set[str]) -> None:
+        if not (self._update and subjects):
+            self.reload()
+            return
+        with self._update_lock:
+            if self._missed is not None:
+                self._missed |= subjects
+            if self._copy is not None:
+                self._update(self._copy, subjects)
 
 
 class _Gap(NamedTuple):
@@ -106,7 +138,10 @@ class FeedReader:
         for _, topic, subject in rows:
             subjects[topic].add(subject)
         for topic in subjects:
-            _notify(topic, subjects[topic] - {""})
+            if "" in subjects[topic]:
+                _notify(topic, set())
+            if named := subjects[topic] - {""}:
+                _notify(topic, named)
         # Last, so that the rows are read again if a listener fails.
         self._mark_read([row_id for row_id, _, _ in rows], now)
 
@@ -120,8 +155,7 @@ class FeedReader:
         jumps = steps.filter(previous__lt=F("id") - 1).values_list("previous", "id")
         until = time.monotonic() + GAP_SECONDS
         self._gaps = [_Gap(before + 1, after - 1, until) for before, after in jumps]
-        for mirror in _mirrors:
-            mirror.reload()
+        reload_mirrors()
         self.has_started = True
 
     def _mark_read(self, ids: list[int], now: float) -> None:
@@ -139,7 +173,11 @@ follower = FeedReader()
 def following() -> Iterator[None]:
     """Poll the feed in the background while the block runs."""
     background.attempt(follower.poll)
-    with background.repeating(follower.poll, seconds=POLL_SECONDS):
+    pause = RELOAD_SECONDS * random.uniform(0.75, 1.25)  # So that processes do not all at once.
+    with (
+        background.repeating(follower.poll, seconds=POLL_SECONDS),
+        background.repeating(reload_mirrors, seconds=pause),
+    ):
         yield
 
 
@@ -152,6 +190,11 @@ def require_mirrors() -> None:
     """Raise `Unavailable` until the mirrors are loaded. The event loop cannot load them itself."""
     if not follower.has_started:
         raise Unavailable("The database is down.")
+
+
+def reload_mirrors() -> None:
+    for mirror in _mirrors:
+        mirror.reload()
 
 
 def drop_mirrors() -> None:

@@ -66,7 +66,7 @@ def send(row: LeasedRow, errand: FetchRequest) -> FetchResult | None:
         so_far=errand.so_far,
         with_sections=errand.with_sections,
         obey_robots=policy.obey_robots,
-        report_every_hop=domain in blocklist.current().domains or rules.differ_within(domain),
+        report_every_hop=blocklist.current().affects(domain) or rules.differ_within(domain),
         may_render=policy.headless,
         exclusions=blocklist.current().exclusions if is_render else None,
         account=account,

@@ -5,6 +5,8 @@ from typing import Any
 SECONDS = {
     "refresh_wanted": 10,
     "purge_cdn": 5,
+    "end_takedowns": 2,
+    "sync_block_lists": 10,
     "sweep_cards": 120,
     "sweep_images": 120,
     "sweep_changes": 600,

@@ -35,7 +35,7 @@ def clean(text: str) -> str:
     if not is_other_scheme and hosts.is_short_link(url):
         raise InvalidURL("The URL leads back to a short link of ours.")
     blocks = blocklist.current()
-    if blocks.domains and (block := blocks.find([spot(target)])):
+    if not blocks.is_empty and (block := blocks.find([spot(target)])):
         raise InvalidURL(f"The URL has been taken down ({block.category}).")
     return target
 

@@ -10,6 +10,7 @@ from fetcher.egress.limits import MAX_HEAD_BYTES, TransferLimits
 from fetcher.failures import Failure, FetchError
 
 MAX_PIECES = 32_768  # A body sent in one-byte chunks would otherwise cost seconds of CPU.
+LEAST_MEAN_PIECE = 1024  # A block list may have more pieces, if they are not small.
 
 # Repeats of these headers cannot be joined by commas, so the first one is used.
 _FIRST_WINS = frozenset({"location", "content-length", "etag", "last-modified"})
@@ -73,7 +74,7 @@ class Response:
         self._pieces += 1
         if not piece:
             self._end(None)
-        elif self._pieces > MAX_PIECES:
+        elif self._pieces > max(MAX_PIECES, len(self._data) // LEAST_MEAN_PIECE):
             self._end(Failure.TOO_LARGE)
 
     def _end(self, cut_by: Failure | None) -> None:

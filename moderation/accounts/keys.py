@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from backends.batches import batched
 from backends.errors import InvalidInput
 from moderation import audit
 from moderation.accounts import tokens
@@ -140,4 +141,19 @@ def _caller(key: ApiKey) -> Caller:
     )
 
 
-_mirror = Mirror(ApiKey.topic, lambda: {key.digest: _caller(key) for key in _valid_keys()})
+def _callers(keys: QuerySet[ApiKey]) -> dict[str, Caller]:
+    return {key.digest: _caller(key) for key in keys}
+
+
+def _update(callers: dict[str, Caller], subjects: set[str]) -> None:
+    """Read the changed keys again, and those of the changed accounts."""
+    for digests in batched(subjects):
+        valid = _callers(_valid_keys().filter(digest__in=digests))
+        callers.update(valid)
+        for each in set(digests) - valid.keys():
+            callers.pop(each, None)
+    for ids in batched(Account.ids_in(subjects)):
+        callers.update(_callers(_valid_keys().filter(account__in=ids)))
+
+
+_mirror = Mirror(ApiKey.topic, lambda: _callers(_valid_keys()), _update)

@@ -5,6 +5,8 @@ from drf_spectacular.utils import OpenApiExample
 _AT = "2026-01-05T10:00:00Z"
 _NOTE = "Imitates a bank's sign-in page."
 _BLOCK = {"id": 7, "reach": "domain", "target": "bank-login.example", "category": "phishing"}
+_TAKEDOWN = _BLOCK | {"note": _NOTE, "created_at": _AT, "expires_at": None}
+_END = "2099-01-01T00:00:00Z"
 _REPORT = {"url": "https://bank-login.example/", "reason": "It asked for my password."}
 
 TAKEDOWN = [
@@ -13,7 +15,17 @@ TAKEDOWN = [
         {"domain": _BLOCK["target"], "note": _NOTE, "category": "phishing"},
         request_only=True,
     ),
-    OpenApiExample("Taken down", _BLOCK | {"note": _NOTE, "created_at": _AT}, response_only=True),
+    OpenApiExample("Taken down", _TAKEDOWN, response_only=True),
+]
+BULK = [
+    OpenApiExample(
+        "With an end",
+        {"domain": _BLOCK["target"], "note": _NOTE, "category": "phishing", "expires_at": _END},
+        request_only=True,
+    ),
+    OpenApiExample(
+        "Taken down", {"results": [_TAKEDOWN | {"expires_at": _END}]}, response_only=True
+    ),
 ]
 FEED = [
     OpenApiExample(

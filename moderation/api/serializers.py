@@ -7,6 +7,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from backends.errors import InvalidInput
 from fetcher.extraction import clean_text
 from fetcher.urls import InvalidURL
 from moderation import takedowns, targets
@@ -39,6 +40,15 @@ class NewTakedownSerializer(serializers.Serializer[Any]):
     domain = TargetField(Reach.DOMAIN, required=False, help_text="Covers its subdomains too.")
     note = serializers.CharField(help_text="Why. Only staff see it.")
     category = serializers.ChoiceField(Category.choices, required=False)
+    expires_at = serializers.DateTimeField(
+        required=False, allow_null=True, help_text="When it is restored by itself. Null is never."
+    )
+
+    def validate_expires_at(self, moment: datetime | None) -> datetime | None:
+        try:
+            return takedowns.checked_end(moment)
+        except InvalidInput as error:
+            raise serializers.ValidationError(str(error)) from None
 
     def validate_note(self, note: str) -> str:
         try:
@@ -56,7 +66,11 @@ class NewTakedownSerializer(serializers.Serializer[Any]):
 class TakedownSerializer(serializers.ModelSerializer[Takedown]):
     class Meta:
         model = Takedown
-        fields = ["id", "reach", "target", "category", "note", "created_at"]
+        fields = ["id", "reach", "target", "category", "note", "created_at", "expires_at"]
+
+
+class TakedownListSerializer(serializers.Serializer[Any]):
+    results = TakedownSerializer(many=True)
 
 
 class FeedQuery(serializers.Serializer[Any]):

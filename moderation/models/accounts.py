@@ -71,6 +71,10 @@ class ApiKey(Mirrored):
     def __str__(self) -> str:
         return f"{self.start}…"
 
+    @property
+    def change_subject(self) -> str:
+        return self.digest  # Mirrors hold keys by it, and a deleted row could not be asked for it.
+
 
 Account.announce_deletions()
 ApiKey.announce_deletions()

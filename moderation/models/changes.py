@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import models, transaction
@@ -36,11 +37,22 @@ class Mirrored(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         with transaction.atomic():
             super().save(*args, **kwargs)
-            Change.announce(self.topic)
+            Change.announce(self.topic, self.change_subject)
+
+    @property
+    def change_subject(self) -> str:
+        """What tells a mirror which row to read again."""
+        return f"{self._meta.model_name} {self.pk}"
+
+    @classmethod
+    def ids_in(cls, subjects: Iterable[str]) -> list[int]:
+        """The ids of this table's rows among a change's subjects."""
+        rows = (subject.partition(" ") for subject in subjects)
+        return [int(pk) for name, _, pk in rows if name == cls._meta.model_name]
 
     @classmethod
     def announce_deletion(cls, sender: type[models.Model], **kwargs: Any) -> None:
-        Change.announce(cls.topic)
+        Change.announce(cls.topic, kwargs["instance"].change_subject)
 
     @classmethod
     def announce_deletions(cls) -> None:

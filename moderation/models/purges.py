@@ -17,9 +17,10 @@ def once_spread() -> datetime:
 
 
 class Purge(models.Model):
-    """A pending CDN purge, of a takedown's images or of the given paths."""
+    """A pending CDN purge, of the images of a takedown or of list entries, or of given paths."""
 
     takedown = models.ForeignKey(Takedown, null=True, on_delete=models.CASCADE)
+    listed = models.BinaryField(null=True, help_text="The hashes of newly blocked list entries.")
     paths = models.JSONField(default=list)
     due_at = models.DateTimeField(default=once_spread, db_index=True)
     attempts = models.PositiveIntegerField(default=0)
@@ -28,7 +29,12 @@ class Purge(models.Model):
         return f"Purge {self.pk}"
 
     @staticmethod
+    def is_wanted() -> bool:
+        """Whether there is a CDN to purge."""
+        return bool(settings.LINKCARD_PURGE_HOOK or settings.LINKCARD_PURGE_URL)
+
+    @staticmethod
     def request(*, takedown: Takedown | None = None, paths: Sequence[str] = ()) -> None:
         """Queue a purge. Call it in the transaction that makes the change, so none is lost."""
-        if (settings.LINKCARD_PURGE_HOOK or settings.LINKCARD_PURGE_URL) and (takedown or paths):
+        if Purge.is_wanted() and (takedown or paths):
             Purge.objects.create(takedown=takedown, paths=list(paths))

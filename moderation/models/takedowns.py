@@ -28,7 +28,19 @@ class Takedown(Mirrored):
     category = models.CharField(max_length=16, choices=Category.choices, default=Category.OTHER)
     note = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(
+        "ends", null=True, blank=True, help_text="When it is restored by itself."
+    )
     restored_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["expires_at"],
+                condition=models.Q(expires_at__isnull=False, restored_at=None),
+                name="takedown_ends",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.target

@@ -45,7 +45,7 @@ _lock = threading.Lock()
 
 def note(card: Card) -> None:
     """Count a finished fetch for the domain where it ended, after redirects."""
-    if blocklist.current().domains and blocklist.find(card.spots):
+    if not blocklist.current().is_empty and blocklist.find(card.spots):
         return
     domain = card.final_domain or card.domain
     with _lock:

@@ -73,7 +73,7 @@ class CachedLink(msgspec.Struct, array_like=True, omit_defaults=True, tag=1, gc=
     def block(self, query: bytes = b"", blocks: Blocklist | None = None) -> Block | None:
         """The takedown that covers the target, the target with this query, or the link itself."""
         blocks = blocks or blocklist.current()
-        if not blocks.domains:
+        if blocks.is_empty:
             return None
         spots = [self.spot]
         if query and self.forwards_query:

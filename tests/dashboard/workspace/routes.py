@@ -110,6 +110,7 @@ ROUTES = {
     "delivery-resend": [Api("POST", ids=WEBHOOK)],
     # Moderation
     "takedowns": [Api(), Api("POST", {"url": TARGET})],
+    "takedowns-bulk": [Api("POST", [{"url": TARGET}])],
     "takedown": [Api("DELETE", ids={"id": "takedown_id"})],
     "reports": [Api("POST", {"url": TARGET})],
     # Short links

@@ -1,0 +1,1 @@
+"""Subscribed block lists: reading and syncing them, their compact form, and exemptions."""
