@@ -13,9 +13,11 @@ from django.http import HttpRequest
 from backends.process import background, embedded
 from backends.waiting import waiters
 from backends.web import problems, wsgi_bridge
+from backends.web.bodies import Replayable
 from backends.web.fast_path import FastPath, Reply, Scope
 from fetcher import sandbox
 from linkcard import admission, health, metrics
+from previews.api import batch_fast_path
 from previews.api import fast_path as previews_front
 from shortlinks.redirect import fast_path as shortlinks_front
 
@@ -36,7 +38,7 @@ async def application(scope: Scope, receive: wsgi_bridge.Receive, send: Send) ->
             if reply := await fast_path(scope):
                 break
         else:
-            reply = await wsgi_bridge.answer(scope, receive, admission.admit)
+            reply = await _answer_by_body(scope, Replayable(receive))
     except Exception as error:
         reply = _reply_to(error, scope)
     await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
@@ -46,6 +48,11 @@ async def application(scope: Scope, receive: wsgi_bridge.Receive, send: Send) ->
         await send({"type": "http.response.body", "body": reply.body})
     metrics.count_request(reply, time.perf_counter() - started)
     return None
+
+
+async def _answer_by_body(scope: Scope, receive: Replayable) -> Reply:
+    reply = await batch_fast_path.answer(scope, receive)
+    return reply or await wsgi_bridge.answer(scope, receive, admission.admit)
 
 
 def _reply_to(error: Exception, scope: Scope) -> Reply:

@@ -114,6 +114,26 @@ class Body:
             raise Unavailable(f"The upload cannot be kept: {error.strerror}.") from error
 
 
+class Replayable:
+    """An ASGI `receive` that gives the body again after a fast path has looked at it."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+        self._peeked: bytes | None = None
+
+    async def __call__(self) -> dict[str, Any]:
+        peeked, self._peeked = self._peeked, None
+        return await self._receive() if peeked is None else {"type": "http.request", "body": peeked}
+
+    async def peek(self) -> bytes:
+        """Read a body that is too small to count against anybody. Raises as `Body.read` does."""
+        with Body(self._receive, None) as body:
+            await body.read("", UNCOUNTED_BYTES)
+            body.file.seek(0)
+            self._peeked = body.file.read()
+        return self._peeked
+
+
 def _too_large(most: int) -> Problem:
     size = f"{most / 2**20:g} MB" if most >= 2**20 else f"{most / 1024:g} KB"
     return Problem(413, f"The body is larger than {size}.")

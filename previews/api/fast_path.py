@@ -54,7 +54,7 @@ async def answer(scope: Scope) -> Reply | None:
     if scope["path"] != PATH or scope["method"] != "GET":
         return None
     headers = dict(scope["headers"])
-    caller = _caller(headers)
+    caller = caller_in(headers)
     if caller is None:
         return None
     query_string, max_age = scope["query_string"], caller.max_card_age
@@ -65,12 +65,10 @@ async def answer(scope: Scope) -> Reply | None:
         return None
 
     key = query.link.key
-    entry = card_cache.decode(await current.cache().aget(card_cache.cache_key(key)))
-    if query.link.is_scheme_guessed and not (
-        entry and entry.suffices(time.time(), max_age) and not entry.is_not_listening
-    ):
-        return None  # The view may have to fall back to http.
-    if entry is None or not entry.suffices(time.time(), max_age):
+    entry = await cached_entry(key)
+    if entry is None or not is_hit(query.link, entry, max_age):
+        if query.link.is_scheme_guessed:
+            return None  # The view may have to fall back to http.
         limits = quotas.limits_of(caller, headers.get(b"x-end-user", b"").decode("latin-1"))
         claimant = shares.Claimant(shares.owner_of_account(caller.account.pk))
         with tracing.on_behalf_of(tracing.id_of(headers)), shares.on_behalf_of(claimant):
@@ -79,6 +77,16 @@ async def answer(scope: Scope) -> Reply | None:
     reply = _reply(query.link, entry, "hit")
     _hot.put(query_string, (reply, entry))
     return reply
+
+
+async def cached_entry(key: str) -> CachedCard | None:
+    return card_cache.decode(await current.cache().aget(card_cache.cache_key(key)))
+
+
+def is_hit(link: links.Link, entry: CachedCard, max_age: float | None) -> bool:
+    """Whether the entry is the link's answer, with nothing to fetch or to wait for."""
+    falls_back = link.is_scheme_guessed and entry.is_not_listening
+    return not falls_back and entry.suffices(time.time(), max_age)
 
 
 async def _miss(
@@ -105,7 +113,8 @@ async def _miss(
     return _reply(link, watch.latest, outcome)
 
 
-def _caller(headers: dict[bytes, bytes]) -> keys.Caller | None:
+def caller_in(headers: dict[bytes, bytes]) -> keys.Caller | None:
+    """The caller, if a fast path may give it cards."""
     if b"origin" in headers:  # Django handles CORS.
         return None
     change_feed.require_mirrors()

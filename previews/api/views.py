@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from backends.counters import Limit
 from backends.web.problems import Problem, problem_of
 from fetcher import links
-from fetcher.linkify import Span
 from fetcher.urls import InvalidURL, typed_address
 from moderation import audit, targets
 from moderation.accounts.keyed_view import KeyedView, validated
@@ -18,10 +17,10 @@ from moderation.accounts.openapi import errors
 from moderation.models import Action, Scope
 from previews import cards, signals
 from previews.api import includes, responses
-from previews.api.parameters import MAX_BATCH, BatchQuery, PreviewQuery, RefreshQuery
+from previews.api.batches import Batch
+from previews.api.parameters import BatchQuery, PreviewQuery, RefreshQuery
 from previews.card_data import Status
 from previews.cards import PendingCard, RequestOptions
-from previews.inputs import message_links
 
 RETRY_SECONDS = 1
 RETRY_HEADER = {"Retry-After": str(RETRY_SECONDS)}
@@ -156,23 +155,18 @@ class BatchView(CardView):
         query = validated(BatchQuery(data=request.data))
         if query.get("ref"):
             self.require_key("A ref")
-        spans: list[Span] = []
         if "text" in query:
-            spans, skipped = message_links.locate(query["text"], MAX_BATCH, query["markup"])
-            inputs = [span.text for span in spans]
+            batch = Batch.of_message(query["text"], query["markup"])
         else:
-            inputs, skipped = query["urls"][:MAX_BATCH], len(query["urls"][MAX_BATCH:])
-        outcomes = [(given, self._outcome(given, query)) for given in inputs]
+            batch = Batch.of_list(query["urls"])
+        outcomes = [self._outcome(given, query) for given in batch.inputs]
         if ref := query.get("ref"):
-            self._name_message(ref, [outcome for _, outcome in outcomes], query["lang"])
+            self._name_message(ref, outcomes, query["lang"])
 
         def respond() -> Response:
-            results = [_result(given, outcome, query) for given, outcome in outcomes]
-            for result, span in zip(results, spans, strict=False):
-                result.update(start=span.start, end=span.end)
-            return Response({"results": results, "skipped": skipped})
+            return Response(batch.answer([_card_or_error(each, query) for each in outcomes]))
 
-        requested = [outcome for _, outcome in outcomes if isinstance(outcome, _Requested)]
+        requested = [outcome for outcome in outcomes if isinstance(outcome, _Requested)]
         return self.respond_after_all(requested, query, respond)
 
     def _name_message(self, ref: str, outcomes: list[_Requested | Problem], language: str) -> None:
@@ -194,11 +188,11 @@ class BatchView(CardView):
             raise
 
 
-def _result(given: object, outcome: _Requested | Problem, query: dict[str, Any]) -> dict[str, Any]:
+def _card_or_error(outcome: _Requested | Problem, query: dict[str, Any]) -> dict[str, Any]:
     if isinstance(outcome, _Requested):
         answer, address = outcome
-        return {"input": given, "card": includes.added_to(answer.card, answer, address, query)}
+        return {"card": includes.added_to(answer.card, answer, address, query)}
     error = outcome.as_dict()
     if seconds := outcome.headers.get("Retry-After"):
         error["retry_after"] = int(seconds)
-    return {"input": given, "error": error}
+    return {"error": error}
