@@ -44,6 +44,10 @@ class BatchedReads(Generic[K, V]):
         self._waiting.setdefault(key, []).append(future)
         return future
 
+    def give_up(self) -> None:
+        """Answer None to all who are waiting. A read that is under way goes on."""
+        self._resolve(list(self._waiting), {})
+
     async def _serve(self) -> None:
         try:
             while self._waiting:
@@ -60,12 +64,12 @@ class BatchedReads(Generic[K, V]):
 
     def _resolve(self, keys: list[K], found: Mapping[K, V | None]) -> None:
         for key in keys:
-            for future in self._waiting.pop(key):
+            for future in self._waiting.pop(key, ()):
                 if not future.cancelled():
                     future.set_result(found.get(key))
 
     def _fail(self, keys: list[K], error: Exception) -> None:
         for key in keys:
-            for future in self._waiting.pop(key):
+            for future in self._waiting.pop(key, ()):
                 if not future.cancelled():
                     future.set_exception(error)

@@ -29,6 +29,8 @@ class Cache(Protocol):
 
     def put_many(self, puts: Iterable[Put]) -> None: ...
 
+    async def aput_many(self, puts: Iterable[Put]) -> None: ...
+
     def forget(self, keys: Iterable[str], *, below: int | None = None) -> None:
         """Drop the keys, whatever their versions, and for a moment reject versions `below`.
 

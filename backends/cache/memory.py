@@ -46,6 +46,9 @@ class MemoryCache:
         for key, value, version, seconds in puts:
             self.put(key, value, version=version, seconds=seconds)
 
+    async def aput_many(self, puts: Iterable[Put]) -> None:
+        self.put_many(puts)
+
     def forget(self, keys: Iterable[str], *, below: int | None = None) -> None:
         version = next_version() if below is None else below
         for key in keys:

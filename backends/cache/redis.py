@@ -1,4 +1,4 @@
-"""The shared cache on Redis. While Redis is down, reads miss and writes are dropped."""
+"""The shared cache on Redis. While Redis is down or stalled, reads miss and writes are dropped."""
 
 import asyncio
 import math
@@ -12,6 +12,7 @@ from backends import redis_clients
 from backends.batched_reads import BatchedReads
 from backends.batches import batched
 from backends.cache import TOMBSTONE_SECONDS, Put, next_version
+from backends.cache.stalls import TICK_SECONDS, StallDetector
 from backends.outages import Breaker, Unavailable
 
 TIMEOUT_SECONDS = 0.5
@@ -34,6 +35,7 @@ class RedisCache:
         self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
         self._put = self._redis.register_script(PUT)
         self._breaker = Breaker("cache", self._recover, redis_clients.ERRORS)
+        self._stalls = StallDetector(TIMEOUT_SECONDS)
         # Tombstones not written during an outage. Redis may come back with the stale values.
         self._to_forget: set[tuple[str, int]] = set()
         self._forget_lock = threading.Lock()
@@ -41,13 +43,15 @@ class RedisCache:
         self._reads: BatchedReads[str, bytes]
 
     def get(self, key: str) -> bytes | None:
+        if self._stalls.is_stalled:
+            return None
         with suppress(Unavailable), self._breaker.guard():
             return _unwrap(cast("bytes | None", self._redis.get(key)))
         return None
 
     async def aget(self, key: str) -> bytes | None:
         """Like `get`, on an event loop. Concurrent calls share one MGET and its overhead."""
-        if self._breaker.is_down:
+        if self._breaker.is_down or self._stalls.is_stalled:
             return None
         loop = asyncio.get_running_loop()
         if loop is not self._loop:  # An async connection works only on the loop that opened it.
@@ -61,8 +65,15 @@ class RedisCache:
         self.put_many([Put(key, value, version, seconds)])
 
     def put_many(self, puts: Iterable[Put]) -> None:
-        with suppress(Unavailable), self._breaker.guard():
-            self._write(puts)
+        if not self._stalls.is_stalled:
+            with suppress(Unavailable), self._breaker.guard():
+                self._write(puts)
+
+    async def aput_many(self, puts: Iterable[Put]) -> None:
+        """Like `put_many`, on an event loop. It waits no longer than a read would."""
+        if not (self._breaker.is_down or self._stalls.is_stalled):
+            write = asyncio.get_running_loop().run_in_executor(None, self.put_many, puts)
+            await asyncio.wait([write], timeout=self._stalls.patience * TICK_SECONDS)
 
     def forget(self, keys: Iterable[str], *, below: int | None = None) -> None:
         version = next_version() if below is None else below
@@ -79,7 +90,7 @@ class RedisCache:
         self, reader: redis_clients.Reader, keys: list[str]
     ) -> dict[str, bytes | None]:
         with suppress(Unavailable), self._breaker.guard():
-            async with asyncio.timeout(TIMEOUT_SECONDS):
+            async with self._stalls.watching(on_stall=self._reads.give_up):
                 return dict(zip(keys, await reader.mget(keys), strict=True))
         return {}
 

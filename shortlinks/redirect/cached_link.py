@@ -114,9 +114,14 @@ def decode(value: bytes | None) -> CachedLink | Unknown | None:
 
 
 def remember(found: Mapping[Name, CachedLink | None], read_at: int) -> None:
-    """Cache links and misses. Revisions order the writes, and a miss comes before them all."""
+    """Cache links and misses."""
+    current.cache().put_many(as_puts(found, read_at))
+
+
+def as_puts(found: Mapping[Name, CachedLink | None], read_at: int) -> Iterable[Put]:
+    """Their cache writes. Revisions order these, and a miss comes before them all."""
     known = KNOWN_SECONDS * random.uniform(0.8, 1)  # Jitter, to spread out the expiries.
-    current.cache().put_many(
+    return (
         Put(
             cache_key(name),
             msgspec.msgpack.encode(route or Unknown(read_at)),

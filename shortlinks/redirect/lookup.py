@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable
 
 from backends import current
 from backends.batched_reads import BatchedReads
@@ -40,7 +40,7 @@ def find_blocking(domain: str, path: str) -> CachedLink | None:
     for code in syntax.candidates(path):
         name = (domain, code)
         entry = cached_link.decode(current.cache().get(cached_link.cache_key(name)))
-        entry = entry or _read_and_cache(table.read, [name])[name]
+        entry = entry or _read_and_cache(name)
         if isinstance(entry, CachedLink):
             return entry
     return None
@@ -53,25 +53,33 @@ def note_changes(subjects: set[str]) -> None:
     cached_link.forget_before(revisions)
 
 
-def _read_and_cache(read: Callable[[Collection[Name]], Found], names: list[Name]) -> Found:
+def _read_and_cache(name: Name) -> CachedLink | None:
     read_at = next_version()
-    found = read(names)
+    found = table.read([name])
     cached_link.remember(found, read_at)
+    return found[name]
+
+
+async def _caching(read: Awaitable[Found]) -> Found:
+    """Cache what is read, but not on its thread, where a hanging cache would hold it back."""
+    read_at = next_version()
+    found = await read
+    await current.cache().aput_many(cached_link.as_puts(found, read_at))
     return found
 
 
 async def _ask_primary(names: list[Name]) -> Found:
-    return await threads.query(_read_and_cache, table.read, names)
+    return await _caching(threads.query(table.read, names))
 
 
 async def _ask_replica(names: list[Name]) -> Found:
     """Read on separate threads, so as never to queue behind a slow query to a distant primary."""
     if not replica.nearby.is_usable:
         return {}
-    read = database.unit_of_work()(_read_and_cache)
+    read = database.unit_of_work()(replica.nearby.read)
     try:
         async with asyncio.timeout(REPLICA_SECONDS):
-            return await _replica_threads.run(read, replica.nearby.read, names)
+            return await _caching(_replica_threads.run(read, names))
     except (Unavailable, TimeoutError):
         replica.nearby.is_usable = False
         OUTAGES.labels("replica").inc()

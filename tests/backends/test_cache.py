@@ -3,9 +3,11 @@ import time
 
 import pytest
 
-from backends.cache import next_version
+from backends.cache import Put, next_version, stalls
 from backends.cache.memory import MemoryCache
 from backends.cache.redis import RedisCache
+from backends.db import database
+from backends.outages import OUTAGES
 from tests.support.processes import Redis
 from tests.support.sites import eventually
 
@@ -64,6 +66,81 @@ def test_a_cache_that_froze_comes_back_without_what_changed_meanwhile():
         server.thaw()
         assert eventually(lambda: cache.get("same"))
         assert cache.get("changed") is None
+
+
+@pytest.fixture
+def own_redis(monkeypatch):
+    """A Redis to freeze and a cache on it, which never times out and holds "k"."""
+    monkeypatch.setattr("backends.cache.redis.TIMEOUT_SECONDS", 60)
+    monkeypatch.setattr(database, "is_silent", lambda: False)
+    with Redis() as server:
+        cache = RedisCache(server.url)
+        cache.put("k", b"v", version=1, seconds=60)
+        yield server, cache
+        server.thaw()
+
+
+async def read_until_found(cache):
+    async with asyncio.timeout(30):
+        while not await cache.aget("k"):
+            await asyncio.sleep(0.01)
+
+
+async def read_across_a_freeze(server, cache, ticks):
+    """Thaws after this many of the detector's ticks, however slow the machine is."""
+    server.freeze()
+    read = asyncio.ensure_future(cache.aget("k"))
+    for _ in range(ticks):
+        await asyncio.sleep(stalls.TICK_SECONDS)
+    server.thaw()
+    return await read
+
+
+def test_nobody_waits_out_a_stall_and_it_is_no_outage(own_redis):
+    server, cache = own_redis
+    outages = OUTAGES.labels("cache").collect()[0].samples
+
+    async def use():
+        server.freeze()
+        async with asyncio.timeout(30):
+            await cache.aput_many([Put("early", b"v", 1, 60)])
+            assert await asyncio.gather(cache.aget("k"), cache.aget("x")) == [None, None]
+            assert (await cache.aget("k"), cache.get("k")) == (None, None)
+            cache.put("dropped", b"v", version=1, seconds=60)
+        server.thaw()
+        await read_until_found(cache)
+
+    asyncio.run(use())
+    assert (cache.get("early"), cache.get("dropped")) == (b"v", None)
+    assert OUTAGES.labels("cache").collect()[0].samples == outages
+
+
+def test_a_cache_that_was_slow_is_given_longer(own_redis):
+    server, cache = own_redis
+
+    async def use():
+        assert await read_across_a_freeze(server, cache, ticks=40) is None
+        await read_until_found(cache)
+        assert await read_across_a_freeze(server, cache, ticks=15) == b"v"
+
+    asyncio.run(use())
+
+
+def test_a_stall_is_waited_out_while_the_database_is_down(own_redis, monkeypatch):
+    monkeypatch.setattr(database, "is_silent", lambda: True)
+    assert asyncio.run(read_across_a_freeze(*own_redis, ticks=15)) == b"v"
+
+
+def test_a_pause_of_this_process_is_neither_a_stall_nor_a_timeout():
+    detector, noticed = stalls.StallDetector(timeout_seconds=0.1), []
+
+    async def read():
+        async with detector.watching(on_stall=lambda: noticed.append(True)):
+            time.sleep(0.2)
+            await asyncio.sleep(stalls.TICK_SECONDS)
+
+    asyncio.run(read())
+    assert not noticed
 
 
 def test_forgetting_drops_a_value_from_a_clock_that_is_ahead(cache):
