@@ -76,7 +76,7 @@ def test_any_mix_of_fields_is_answered_as_by_the_view(embedded_stack, site):
         "size": ["huge"],
         "ref": ["", None],
     }
-    for name, value in [(name, value) for name in odd for value in odd[name]]:
+    for name, value in [(name, value) for name, values in odd.items() for value in values]:
         body = {field: chance.choice(usual[field]) for field in chance.sample(list(usual), 2)}
         body |= chance.choice([{"text": link}, {"urls": [link]}])
         assert is_fast(answered_alike(embedded_stack, body))
