@@ -1,5 +1,5 @@
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 
@@ -12,6 +12,12 @@ from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
 
 CHANGE = "events.change_webhook"
+SEARCH_HELP = "Type a part of a receiver's address, or of an account's name."
+
+
+def _webhooks_matching(text: str) -> QuerySet[Webhook]:
+    """The table is small, since an account has only a few webhooks."""
+    return Webhook.objects.filter(Q(url__icontains=text) | Q(account__name__icontains=text))
 
 
 @admin.register(Webhook)
@@ -21,12 +27,17 @@ class WebhookAdmin(ReadOnlyAdmin[Webhook]):
     list_display = ["receiver", "account", "standing", "problem", "last_success", "history"]
     list_select_related = ["account"]
     lookups = ("account",)
+    search_fields = ["url"]
+    search_help_text = SEARCH_HELP
     ordering = ["-id"]
     actions = ["switch_on", "switch_off"]
     fields = [
         *("url", "account", "events", "standing", "problem", "failing_since"),
         *("last_success", "created_at", "history"),
     ]
+
+    def search(self, queryset: QuerySet[Webhook], text: str) -> QuerySet[Webhook]:
+        return queryset.filter(pk__in=_webhooks_matching(text))
 
     def has_switch_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(CHANGE)
@@ -75,12 +86,17 @@ class DeliveryAdmin(ReadOnlyAdmin[Delivery]):
     list_select_related = ["event", "webhook"]
     list_filter = ["state"]
     lookups = ("webhook",)
+    search_fields = ["webhook__url"]
+    search_help_text = SEARCH_HELP
     ordering = ["-id"]
     actions = ["resend"]
     fields = [
         *("event", "webhook", "standing", "attempts", "attempted_at"),
         *("http_status", "error", "due_at"),
     ]
+
+    def search(self, queryset: QuerySet[Delivery], text: str) -> QuerySet[Delivery]:
+        return queryset.filter(webhook__in=_webhooks_matching(text))
 
     def has_resend_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(CHANGE)

@@ -88,6 +88,9 @@ def test_staff_see_deliveries_and_send_them_again(staff, feed, receiver, site):
     for path in [*pages, f"delivery/{delivery.pk}/change/"]:
         text = staff.get(lists + path).text
         assert ("answered 410" in text, receiver.secret in text) == (True, False), path
+    for path in ["webhook/", "delivery/"]:
+        assert "answered 410" in staff.get(lists + path, {"q": webhook.account.name}).text
+        assert "answered 410" not in staff.get(lists + path, {"q": "nobody"}).text
 
     def act(model, action, row):
         form = {"action": action, "_selected_action": [row.pk]}
