@@ -3,6 +3,7 @@ import io
 from PIL import Image
 
 from tests.support.load import preview_at_once
+from tests.support.routes import MEGABYTE, compress
 from tests.support.sites import eventually, image, page, redirect
 
 
@@ -14,12 +15,15 @@ def pixel_bomb():
 
 def test_hostile_answers_end_at_their_limits_while_other_cards_keep_coming(stack, make_site):
     tagged = page("Early tags")
+    # Packed beforehand: on a busy machine that takes longer than a fetch may.
+    packed = compress(tagged["body"].encode(), "gzip", spaces=256 * MEGABYTE)
+    bomb = {"headers": tagged["headers"] | {"Content-Encoding": "gzip"}, "body": packed}
     drip = {"drip": 0.3, "drip_after": len(tagged["body"])}
     hostile = {
         "dripping headers": {"/": tagged | {"drip_headers": 0.5}},
         "dripping body": {"/": page("Early tags", body="x" * 999) | drip},
         "endless body": {"/": tagged | {"endless": True}},
-        "compression bomb": {"/": tagged | {"bomb": True}},
+        "compression bomb": {"/": bomb},
         "nested tags": {"/": page("Early tags", body="<div>" * 420_000)},
         "pixel bomb": {"/": page("Early tags", "/bomb.png"), "/bomb.png": pixel_bomb()},
         "endless image": {"/": page("Early tags", "/a.jpg"), "/a.jpg": image() | {"endless": True}},
