@@ -29,6 +29,13 @@ def parameter(rows: Iterable[Sequence[Any]]) -> str:
     return msgspec.json.encode(list(rows)).decode()
 
 
+def run(sql: str, rows: Iterable[Sequence[Any]], **types: str) -> list[Any]:
+    """Execute SQL in which `{rows}` selects these rows, and return its result if it has one."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql.format(rows=select(**types)), [parameter(rows)])
+        return list(cursor.fetchall()) if cursor.description else []
+
+
 def insert(rows: Sequence[models.Model], *, or_update: Sequence[str] = ()) -> None:
     """Like `bulk_create` for fields with plain values, but does not set primary keys.
 

@@ -61,7 +61,10 @@ class Buffer:
         self._send()
         with self._lock:
             counts, self._counts = self._counts, {}
-        self._unsent.extend(map(Batch.of, batched(counts.items(), KINDS_PER_BATCH)))
+        # In order of link, a batch touches few pages of each table. The newest go first, because
+        # they win ties among a day's leaders, and so spare later batches the comparison.
+        in_order = sorted(counts.items(), key=lambda each: each[0][0], reverse=True)
+        self._unsent.extend(map(Batch.of, batched(in_order, KINDS_PER_BATCH)))
         self._send()
 
     def _send(self) -> None:

@@ -39,6 +39,7 @@ ON CONFLICT (link_id) DO UPDATE SET
     bot_clicks = old.bot_clicks + excluded.bot_clicks,
     last_clicked_at = CASE WHEN old.last_clicked_at > excluded.last_clicked_at
         THEN old.last_clicked_at ELSE excluded.last_clicked_at END
+RETURNING link_id, clicks
 """
 # These need no order: whoever writes a link's tallies holds the lock on its total.
 ADD_TALLIES = """
@@ -86,10 +87,11 @@ def add(rows: Sequence[TallyRow], clicked_at: datetime) -> None:
             ADD_TOTALS.format(rows=bulk_insert.select(**TOTAL_COLUMNS)),
             [connection.ops.adapt_datetimefield_value(clicked_at), totals],
         )
+        all_time = dict(cursor.fetchall())
         cursor.execute(
             ADD_TALLIES.format(rows=bulk_insert.select(**COLUMNS)), [bulk_insert.parameter(rows)]
         )
-    summaries.add(rows)
+    summaries.add(rows, all_time)
 
 
 def sweep() -> None:

@@ -1,25 +1,25 @@
-"""Keeps each account's summaries equal to the sum of its links' tallies, and its daily leaders.
+"""Keeps each account's summaries equal to the sum of its links' tallies.
 
 They are written in the transaction that writes the tallies. They go by the tags that links have at
 present, so an edit of the tags, like a deletion, recounts the link.
 """
 
-import heapq
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
+from itertools import compress
 from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet, Sum
 
 from backends.db import bulk_insert
+from shortlinks.clicks import leaders
 from shortlinks.models import Leader, Summary, Tally, split_tags
 
 DETAILS = ("referrer", "country", "device", "browser", "variant")
 ALL, TAG = "all", "tag"  # The other dimensions. Only `ALL` has the bots' clicks.
-LEADERS = 100
 ADVISORY_LOCK = 0x73756D73
 
 # Link id, day, the details, clicks and bots' clicks.
@@ -29,10 +29,8 @@ Group = tuple[Any, ...]
 Sums = dict[tuple[int, date, str, str], list[int]]  # By account, day, dimension and value.
 
 OWNERS = """
-SELECT link.account_id, link.tag_text, (
-    SELECT CAST(SUM(clicks) AS bigint) FROM shortlinks_tally AS tally
-    WHERE tally.link_id = batch.link_id AND tally.day = batch.day
-), batch.place FROM ({rows}) AS batch JOIN shortlinks_shortlink AS link ON link.id = batch.link_id
+SELECT link.id, link.account_id, link.tag_text
+FROM ({rows}) AS batch JOIN shortlinks_shortlink AS link ON link.id = batch.link_id
 WHERE link.account_id IS NOT NULL
 """
 ADD = """
@@ -40,19 +38,6 @@ INSERT INTO shortlinks_summary AS old (account_id, day, dimension, value, clicks
 SELECT * FROM ({rows}) AS batch WHERE true ORDER BY 1, 2, 3, 4
 ON CONFLICT (account_id, day, dimension, value) DO UPDATE SET
     clicks = old.clicks + excluded.clicks, bot_clicks = old.bot_clicks + excluded.bot_clicks
-"""
-ADD_LEADERS = """
-INSERT INTO shortlinks_leader (account_id, day, link_id, clicks) {rows} WHERE true
-ON CONFLICT (account_id, day, link_id) DO UPDATE SET clicks = excluded.clicks
-"""
-DROP_FORMER_LEADERS = f"""
-DELETE FROM shortlinks_leader WHERE (account_id, day, link_id) IN (
-    SELECT account_id, day, link_id FROM (
-        SELECT account_id, day, link_id, ROW_NUMBER() OVER (
-            PARTITION BY account_id, day ORDER BY clicks DESC, link_id DESC
-        ) AS place FROM shortlinks_leader WHERE (account_id, day) IN ({{rows}})
-    ) AS ranked WHERE place > {LEADERS}
-)
 """
 
 
@@ -67,21 +52,22 @@ def lock(*, exclusive: bool) -> None:
             cursor.execute(f"SELECT {function}(%s)", [ADVISORY_LOCK])
 
 
-def add(rows: Sequence[TallyRow]) -> None:
-    """Add rows that have just been added to the tallies."""
-    asked = ((row[0], row[1], place) for place, row in enumerate(rows))
-    groups: defaultdict[Group, list[int]] = defaultdict(lambda: [0, 0])
-    days: defaultdict[tuple[int, date], set[tuple[int, int]]] = defaultdict(set)
-    owners = _run(OWNERS, asked, link_id="bigint", day="date", place="integer")
-    for account_id, tag_text, clicks_that_day, place in owners:
-        row = rows[place]
-        counts = groups[(account_id, tag_text, *row[1:-2])]
-        counts[0] += row[-2]
-        counts[1] += row[-1]
-        if row[-2]:
-            days[account_id, row[1]].add((clicks_that_day, row[0]))
-    _write(sums_of((*group, *counts) for group, counts in groups.items()))
-    _update_leaders(days)  # Second, so that the summaries' row locks keep other batches out.
+def add(rows: Sequence[TallyRow], all_time: Mapping[int, int]) -> None:
+    """Add rows that have just been added to the tallies. `all_time` has their links' totals."""
+    found = bulk_insert.run(OWNERS, zip(all_time), link_id="bigint")
+    owners = {link_id: (account_id, tag_text) for link_id, account_id, tag_text in found}
+    alike: defaultdict[tuple[Any, ...], list[TallyRow]] = defaultdict(list)
+    for row in rows:
+        if owner := owners.get(row[0]):
+            alike[owner + row[1:-2]].append(row)
+    groups: list[Group] = []
+    clicked: leaders.Clicked = defaultdict(set)
+    for (account_id, tag_text, day, *details), some in alike.items():
+        link_ids, *_, clicks, bot_clicks = zip(*some, strict=True)
+        groups.append((account_id, tag_text, day, *details, sum(clicks), sum(bot_clicks)))
+        clicked[account_id, day].update(compress(link_ids, clicks))
+    _write(sums_of(groups))
+    leaders.update(clicked, all_time)  # Second: the summaries' row locks keep other batches out.
 
 
 @contextmanager
@@ -134,21 +120,6 @@ def _difference(after: Sums, before: Sums) -> Sums:
 def _write(sums: Sums) -> None:
     rows = ((*key, *counts) for key, counts in sums.items())
     text, number = "text", "bigint"
-    _run(ADD, rows, account=number, day="date", dimension=text, name=text, n=number, bots=number)
-
-
-def _update_leaders(days: dict[tuple[int, date], set[tuple[int, int]]]) -> None:
-    """A day's counts only grow, so its leaders are among the former ones and the batch's best."""
-    rows = (
-        (*day, link_id, clicks)
-        for day, links in days.items()
-        for clicks, link_id in heapq.nlargest(LEADERS, links)
+    bulk_insert.run(
+        ADD, rows, account=number, day="date", dimension=text, name=text, n=number, bots=number
     )
-    _run(ADD_LEADERS, rows, account_id="bigint", day="date", link_id="bigint", clicks="bigint")
-    _run(DROP_FORMER_LEADERS, days, account_id="bigint", day="date")
-
-
-def _run(sql: str, rows: Iterable[Sequence[Any]], **types: str) -> list[Any]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql.format(rows=bulk_insert.select(**types)), [bulk_insert.parameter(rows)])
-        return list(cursor.fetchall()) if cursor.description else []

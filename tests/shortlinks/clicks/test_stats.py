@@ -4,10 +4,11 @@ import random
 from datetime import date, timedelta
 
 import pytest
+from django.db.models import Sum
 
 from moderation.models import Account
 from shortlinks import links
-from shortlinks.clicks import buffer, devices, report, stats, summaries
+from shortlinks.clicks import buffer, devices, leaders, report, stats, summaries
 from shortlinks.models import Leader, ShortLink, Summary, Tally
 from tests.shortlinks.support import BROWSER, LINKS, TARGET, make, visit
 
@@ -66,7 +67,7 @@ def test_every_list_adds_up_for_any_dates(api):
 
 
 def test_a_top_link_has_its_clicks_of_the_days_when_it_did_not_lead(api):
-    made = links.LinkBatch(api.account, [{"url": TARGET}] * (summaries.LEADERS + 20)).save()
+    made = links.LinkBatch(api.account, [{"url": TARGET}] * (leaders.LEADERS + 20)).save()
     for batch in (made[:60], made[60:]):
         for link in batch:
             click(link, times=1 if link is made[0] else 2)
@@ -76,8 +77,25 @@ def test_a_top_link_has_its_clicks_of_the_days_when_it_did_not_lead(api):
 
     top = stats.of_account(api.account, MARCH).top_links
 
-    assert Leader.objects.filter(day=FIRST).count() == summaries.LEADERS
+    assert Leader.objects.filter(day=FIRST).count() == leaders.LEADERS
     assert top == [(made[0], 6), *((link, 2) for link in made[:-10:-1])]
+
+
+def test_the_leaders_are_each_days_most_clicked_links_however_the_clicks_arrive(api, monkeypatch):
+    monkeypatch.setattr(buffer, "KINDS_PER_BATCH", 400)
+    chance = random.Random(1)
+    made = links.LinkBatch(api.account, [{"url": TARGET}] * (leaders.LEADERS * 2)).save()
+    for _ in range(5):
+        for link in chance.choices(made, k=500):
+            referrer, is_bot = chance.choice(["", "a.test"]), chance.random() < 0.1
+            click(link, chance.randrange(2), referrer, is_bot=is_bot)
+        buffer.pending.flush()
+
+        for day in (FIRST, FIRST + timedelta(days=1)):
+            counted = Tally.objects.filter(day=day, clicks__gt=0).values_list("link")
+            best = counted.annotate(total=Sum("clicks")).order_by("-total", "-link_id")
+            kept = Leader.objects.filter(day=day).values_list("link", "clicks")
+            assert set(kept) == set(best[: leaders.LEADERS])
 
 
 def test_an_accounts_statistics_take_a_fixed_number_of_queries(api, django_assert_max_num_queries):
