@@ -8,15 +8,19 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html, format_html_join
 
 from fetcher import urls
-from fetcher.failures import Failure
-from imaging import images, public_urls, references, storage
+from fetcher.failures import describe
+from imaging import images, public_urls, references, refusals, storage
 from imaging.models import Image, Purpose
-from moderation import takedowns, targets
+from moderation import blocklist, targets
 from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
-from moderation.admin.takedowns import TAKE_DOWN, ask_to_take_down
+from moderation.admin.takedown_form import ask_to_take_down
+from moderation.admin.takedowns import TAKE_DOWN
+from moderation.desk import coverage, pasted
 
 NAMERS_SHOWN = 10
+NAMERS_CHECKED = 100
+BLURRED = '<label class="sensitive"><input type="checkbox"> Show the sensitive picture {}</label>'
 
 
 def copy_address(key: str) -> str:
@@ -26,7 +30,7 @@ def copy_address(key: str) -> str:
 
 @admin.register(Image)
 class ImageAdmin(ReadOnlyAdmin[Image]):
-    list_display = ["origin", "purpose", "dimensions", "outcome"]
+    list_display = ["origin", "purpose", "dimensions", "state"]
     ordering = ["-sweep_after"]
     search_fields = ["source"]
     search_help_text = "Paste an image's address: ours, or the original."
@@ -45,7 +49,7 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
         return [path("<slug:key>/copy/", view, name="imaging_image_copy"), *super().get_urls()]
 
     def search(self, queryset: QuerySet[Image], text: str) -> QuerySet[Image]:
-        address = urls.parse_typed(targets.tidy(text)).href
+        address = urls.parse_typed(pasted.first(text)).href
         source = public_urls.source_at(address) or address
         return queryset.filter(key__in=[images.key_of(source, purpose) for purpose in Purpose])
 
@@ -60,7 +64,10 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
-        context["takedowns"] = takedowns.covering(context["original"].spots)
+        image = context["original"]
+        context |= helpers.blocks_of(image.source, refusals.blocked_spots(image))
+        context["is_down_itself"] = blocklist.find(image.spots) is not None
+        context["pasted"] = pasted.literal(image.source)
         return super().render_change_form(request, context, *args, **kwargs)
 
     @admin.action(description="Take down, and leave the cards…", permissions=["take_down"])
@@ -75,7 +82,7 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
 
     def outcome(self, image: Image) -> str:
         if image.failure:
-            return helpers.badge(Failure(image.failure).label, "warn")
+            return helpers.badge(describe(image.failure, image.http_status).rstrip("."), "warn")
         return helpers.badge("Stored" if image.is_stored else "Fetched when it is asked for")
 
     def state(self, image: Image) -> str:
@@ -84,7 +91,10 @@ class ImageAdmin(ReadOnlyAdmin[Image]):
 
     def copy(self, image: Image) -> str:
         tag = format_html('<img class="copy" src="{}" alt="Our copy">', copy_address(image.key))
-        return tag if image.is_stored else "There is none."
+        if not image.is_stored:
+            return "There is none."
+        users = image.namings.order_by("-id").values_list("namer", flat=True)[:NAMERS_CHECKED]
+        return format_html(BLURRED, tag) if coverage.is_sensitive(list(users)) else tag
 
     def shown_on(self, image: Image) -> str:
         newest = image.namings.filter(is_current=True).order_by("-id")[:NAMERS_SHOWN]

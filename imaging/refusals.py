@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from fetcher.failures import Failure, describe
 from fetcher.match_keys import match_keys_of
+from imaging import references
 from imaging.models import Image
 from moderation import blocklist
 
@@ -23,6 +24,15 @@ class Refusal(NamedTuple):
 
     def __str__(self) -> str:
         return f"The image {self.url} is not shown. {self.cause}"
+
+
+def blocked_spots(image: Image) -> list[str]:
+    """The match keys by which the image is withheld: its own, or those of a card that used it."""
+    if not references.is_withheld(image):
+        return []
+    used = image.namings.order_by("-is_current", "-id").values_list("spots", flat=True)
+    routes = [image.spots, *used[: references.MAX_NAMINGS_CHECKED]]
+    return next((spots for spots in routes if blocklist.find(spots)), [])
 
 
 def of(source: str, image: Image | None) -> Refusal | None:

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
+from backends.batches import batched
 from backends.counters import Limit
 from backends.db.leases import new_token
 from fetcher.links import digest
 from fetcher.match_keys import match_keys_of
 from moderation import audit, targets
 from moderation.accounts import quotas
+from moderation.desk import coverage
 from moderation.models import Account, Action, Report
 from moderation.targets import Target
 
@@ -19,7 +21,7 @@ PER_MINUTE_AND_USER = 10
 
 
 def file(link: Target, reason: str, account: Account, end_user: str = "") -> Report:
-    """Store a report. Raises `RateLimited`, so that nobody can flood the queue."""
+    """Store a report, closed if its link is down. Raises `RateLimited` against floods."""
     limits = [Limit(f"reports:{account.pk}", PER_MINUTE)]
     if end_user := end_user.strip():
         limits.append(Limit(f"reports:{account.pk}:{digest(end_user)}", PER_MINUTE_AND_USER))
@@ -30,6 +32,7 @@ def file(link: Target, reason: str, account: Account, end_user: str = "") -> Rep
         domain=link.domain,
         reason=reason,
         account=account,
+        state=Report.State.TAKEN_DOWN if coverage.reason_for(link) else Report.State.OPEN,
     )
 
 
@@ -43,6 +46,12 @@ def uphold(target: Target) -> None:
     rows = waiting().filter(domain=target.domain).values_list("id", "url")
     answered = [pk for pk, url in rows if covered.find(match_keys_of(url))]
     Report.objects.filter(id__in=answered).update(state=Report.State.TAKEN_DOWN)
+
+
+def uphold_links(addresses: Iterable[str]) -> None:
+    """Close the open reports on these links, which are down though no takedown names them."""
+    for batch in batched({targets.of_link(address).fingerprint for address in addresses}):
+        waiting().filter(fingerprint__in=batch).update(state=Report.State.TAKEN_DOWN)
 
 
 @transaction.atomic

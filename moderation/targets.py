@@ -156,11 +156,22 @@ def mentioning(targets: Iterable[Target], *fields: str) -> Q:
     )
 
 
+def on_host(host: str, field: str) -> Q:
+    """An SQL filter for the URLs on a host or its subdomains. Narrow by the domain first."""
+    pattern = rf"^https?://([^/]*\.)?{re.escape(host)}\.?(:[0-9]+)?/"
+    return Q((f"{field}__regex", pattern))
+
+
 def _site(text: str) -> str:
     host = parse_host(text)
     is_link = "/" in text  # A pasted link on www.example.org stands for all of example.org.
     if is_link and host == f"www.{urls.domain_of(host)}":
         host = urls.domain_of(host)
+    return one_site(host)
+
+
+def one_site(host: str) -> str:
+    """Raises `InvalidURL` for a public suffix."""
     if urls.is_public_suffix(host):
         raise InvalidURL(f"{host} is shared by many unrelated sites. Name one: example.{host}.")
     return host

@@ -10,7 +10,7 @@ from django.conf import settings
 from backends.queues import Priority
 from backends.web.problems import Problem
 from fetcher import urls
-from fetcher.failures import Failure
+from fetcher.failures import describe
 from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
 from moderation import blocklist
@@ -39,7 +39,7 @@ def outcome_of(link: Link, card: Card | None) -> str:
         return TAKEN_DOWN
     if card is None or card.lease:
         return UNFINISHED
-    return f"failed: {Failure(card.failure).label}" if card.failure else READY
+    return f"failed: {describe(card.failure, card.http_status)[:-1]}" if card.failure else READY
 
 
 def run(links: Iterable[Link], start: Start) -> Iterator[str]:

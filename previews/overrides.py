@@ -1,5 +1,6 @@
 """Staff's corrections to cards. They have their own table, so they survive refreshes and sweeps."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,13 +12,14 @@ from fetcher.extraction.page import MAX_DESCRIPTION, MAX_TITLE
 from fetcher.failures import Failure
 from fetcher.links import Link, digest, link_to
 from fetcher.match_keys import match_key_of, match_keys_of, with_equivalents
-from imaging import attachment, images
+from imaging import attachment, images, refusals
 from imaging.attachment import Attachment, Referrer
 from imaging.models import Image, Purpose
+from imaging.refusals import Refusal
 from moderation import targets
 from moderation.change_feed import Mirror
 from previews.card_data import CardData, Picture, Status
-from previews.models import Override
+from previews.models import Card, Override
 from previews.pipeline import choose_image
 
 RULE = "override"
@@ -59,6 +61,23 @@ def of_link(link: Link) -> QuerySet[Override]:
         rows = nearby.values_list("pk", "url")
         is_same |= Q(pk__in=[pk for pk, url in rows if link_to(url).url_key == link.url_key])
     return Override.objects.filter(is_same).order_by("-updated_at")
+
+
+def own(link: Link) -> Override | None:
+    """The override of the link itself, also one that was made under the other scheme."""
+    return _row_for(match_keys_of(link.url)) or of_link(link).first()
+
+
+def applying(link: Link) -> Override | None:
+    """The override that the link's card shows: its own, or that of a link it redirects to."""
+    stored = Card.objects.filter(url_key=link.url_key).order_by("language")
+    return own(link) or next(filter(None, (_row_for(card.spots) for card in stored)), None)
+
+
+def refusal_of(override: Override) -> Refusal | None:
+    """Why the override's image is not shown."""
+    source = override.image_url
+    return refusals.of(source, Image.find(images.key_of(source, Purpose.CARD))) if source else None
 
 
 def save(link: Link, *, title: str = "", description: str = "", image_url: str = "") -> Override:
@@ -122,11 +141,23 @@ def adopt_settled_image(image: Image, **kwargs: Any) -> None:
             _adopt(override, attachment.attach(image, _referrer(override)))
 
 
+def catch_up(awaited: Iterable[Image]) -> None:
+    """Make this process show what these images' fetches gave, whichever process saved them."""
+    for image in filter(None, (Image.find(each.key) for each in awaited)):
+        adopt_settled_image(image)
+    _mirror.reload()
+
+
 def adopt_images() -> None:
     """Poll for the images that overrides still wait for."""
     waiting = Override.objects.filter(picture__isnull=True, image_failure__in=UNDECIDED)
     for override in waiting.exclude(image_url=""):
         adopt_image(override)
+
+
+def _row_for(spots: list[str]) -> Override | None:
+    active = find(spots)
+    return Override.objects.filter(pk=active.pk).first() if active and active.pk else None
 
 
 def _adopt(override: Override, result: Attachment) -> None:

@@ -44,6 +44,7 @@ def invented_web():
         f"{NEWS}/mill.png": landscape("#bfe0f2", ["#8db87a", "#6a9d5c", "#4c7f49"]),
         f"{NEWS}/favicon.ico": landscape("#4c7f49", []),
         SCAM: page("Your parcel is waiting", description="Pay the fee today."),
+        "http://tiny.example/x7": redirect(SCAM),
         logo: landscape("#f5d9b8", ["#d9a066"]),
         **{f"http://shop.example/{n}": page(f"Teapot no. {n}", logo) for n in range(1, 7)},
         **{f"http://forum.example/{n}": {"status": 500} for n in range(1, 4)},
@@ -56,6 +57,7 @@ def fill(stack, web):
         if not url.endswith((".png", ".ico")) and "stories" not in url:
             stack.card(url)
     stack.card("http://shop.example/sold-out")
+    stack.post("/api/v1/links", {"url": SCAM, "code": "parcel"})
     stack.post("/api/v1/reports", {"url": SCAM, "reason": "It asked for my card number."})
     stack.post("/api/v1/reports", {"url": "http://shop.example/3", "reason": "Wrong picture."})
     counted = "SELECT 1 FROM previews_domainhealth WHERE domain = 'shop.example' AND fetches = 7"
@@ -84,7 +86,7 @@ def tour(tab, stack):
     tab.get_by_role("link", name="Take down").click()
     tab.get_by_label("Category").select_option("phishing")
     tab.get_by_label("Note").fill("Imitates a parcel service. Ticket 4182.")
-    shoot(tab, "take-down", 750)
+    shoot(tab, "take-down", 860)
     tab.get_by_role("button", name="Take down").click()
     tab.get_by_text("What it was").click()
     shoot(tab, "taken-down", 700)

@@ -11,11 +11,13 @@ class ShortlinksConfig(AppConfig):
         from events import presenting
         from imaging import saving
         from moderation import change_feed
+        from moderation.desk import coverage
         from previews import aliases
         from previews.erasing import counting, erased
         from shortlinks import erasing, links
         from shortlinks.api import link_events
         from shortlinks.cards import alias, owner_image
+        from shortlinks.cards.coverage import links_within
         from shortlinks.clicks import buffer
         from shortlinks.models import search
         from shortlinks.redirect import cached_link, lookup, replica
@@ -26,6 +28,7 @@ class ShortlinksConfig(AppConfig):
         change_feed.listen(cached_link.ADDED_TOPIC, cached_link.doubt_unknown_codes)
         aliases.register(alias.ShortLinkAliases())
         post_migrate.connect(search.INDEX.ensure, sender=self)
+        coverage.register(links_within)
         counting.connect(erasing.count)
         erased.connect(erasing.erase)
         links.changed.connect(link_events.note_change)

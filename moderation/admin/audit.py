@@ -5,9 +5,9 @@ from django.db.models import Q, QuerySet
 
 from fetcher.links import digest
 from fetcher.urls import InvalidURL
-from moderation import targets
 from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
+from moderation.desk import history, pasted
 from moderation.models import AuditEntry, Reach
 
 
@@ -27,10 +27,12 @@ class AuditAdmin(ReadOnlyAdmin[AuditEntry]):
     def search(self, queryset: QuerySet[AuditEntry], text: str) -> QuerySet[AuditEntry]:
         wanted = Q(actor=text) | Q(fingerprint=digest(text))
         with suppress(InvalidURL):
-            target = targets.guess(text.removesuffix("*"))
+            target = pasted.guess(text.removesuffix("*"))
             wanted |= Q(fingerprint=target.fingerprint)
             if target.reach == Reach.DOMAIN:
                 wanted |= Q(site=digest(target.domain))
+            else:
+                wanted |= history.concerning([target])
         return queryset.filter(wanted)
 
     @admin.display(description="when (UTC)")

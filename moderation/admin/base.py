@@ -135,7 +135,7 @@ class ReadOnlyAdmin(StaffAdmin[M]):
 
     def search(self, queryset: QuerySet[M], text: str) -> QuerySet[M]:
         """Search by an index, because Django's own search scans. May raise `InvalidURL`."""
-        raise NotImplementedError
+        return queryset  # For a list that has no search box.
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[M], search_term: str

@@ -8,6 +8,7 @@ from django import forms
 
 from fetcher.urls import InvalidURL
 from moderation import targets
+from moderation.desk import pasted
 
 UNITS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
@@ -40,7 +41,7 @@ class HostField(forms.CharField):
     def to_python(self, value: Any) -> str | None:
         text = super().to_python(value)
         try:
-            return text and targets.parse_host(text)
+            return text and targets.parse_host(pasted.only(text))
         except InvalidURL as error:
             raise forms.ValidationError(str(error)) from None
 

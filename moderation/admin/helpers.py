@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +15,10 @@ from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
+
+from moderation import blocklist, takedowns
+from moderation.desk import pasted
+from moderation.desk.outcomes import Outcome
 
 
 def require(request: HttpRequest, permission: str) -> None:
@@ -38,9 +42,27 @@ def address(name: str, *args: object, **query: str) -> str:
 
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponse:
     """Redirect to the form's `next` page if it is on this site, else to `otherwise`."""
-    onward = request.POST.get("next", "")
+    onward = request.POST.get("next") or request.GET.get("next", "")
     is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
     return redirect(onward if is_ours else otherwise)
+
+
+def not_sent(request: HttpRequest, otherwise: str) -> HttpResponse:
+    """Answer the GET of a button's route, which is where signing in again leads."""
+    messages.warning(request, "You had to sign in first, so nothing was done. Press it again.")
+    return go_back(request, otherwise)
+
+
+def tell(request: HttpRequest, outcome: Outcome) -> None:
+    level = messages.SUCCESS if outcome.is_as_asked else messages.WARNING
+    messages.add_message(request, level, str(outcome))
+
+
+def blocks_of(address: str, spots: list[str]) -> dict[str, Any]:
+    """The context of block_notices.html: the takedowns and the list that cover these match keys."""
+    listed = (block for block in blocklist.current().matches(spots) if block.list_name)
+    in_force = list(takedowns.covering(spots))
+    return {"takedowns": in_force, "listed": next(listed, None), "address": address, "spots": spots}
 
 
 def link(href: str, text: object) -> SafeString:
@@ -48,7 +70,11 @@ def link(href: str, text: object) -> SafeString:
 
 
 def link_to_card(url: str) -> SafeString:
-    return link(address("previews_card_find", url=url), url)
+    return link(address_of_card(url), url)
+
+
+def address_of_card(url: str) -> str:
+    return address("previews_card_find", url=pasted.literal(url))
 
 
 def badge(text: object, tone: str = "") -> SafeString:

@@ -6,8 +6,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from moderation import audit, reports, targets
-from moderation.admin import helpers, takedowns
+from moderation.admin import helpers, takedown_form, takedowns
 from moderation.admin.base import ReadOnlyAdmin
+from moderation.desk import coverage, pasted
+from moderation.desk.outcomes import counted
 from moderation.models import Reach, Report
 
 ALL = "all"
@@ -42,6 +44,7 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
     search_help_text = "Paste a link, or type a site."
     actions = ["take_down", "dismiss"]
     fields = ["card", "reason", "client", "standing", "created_at"]
+    change_form_template = "admin/moderation/report.html"
 
     def has_take_down_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(takedowns.TAKE_DOWN)
@@ -53,19 +56,22 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
         return targets.of_link(obj.url)
 
     def search(self, queryset: QuerySet[Report], text: str) -> QuerySet[Report]:
-        target = targets.guess(text)
+        target = pasted.guess(text)
         if target.reach == Reach.DOMAIN:
-            return queryset.filter(domain=target.domain)
+            return queryset.filter(targets.on_host(target.host, "url"), domain=target.domain)
         return queryset.filter(fingerprint=target.fingerprint)
 
     @admin.action(description="Take the links down…", permissions=["take_down"])
     def take_down(self, request: HttpRequest, queryset: QuerySet[Report]) -> HttpResponse:
-        return takedowns.ask_to_take_down(request, queryset.values_list("url", flat=True))
+        return takedown_form.ask_to_take_down(request, queryset.values_list("url", flat=True))
 
     @admin.action(description="Dismiss", permissions=["dismiss"])
     def dismiss(self, request: HttpRequest, queryset: QuerySet[Report]) -> None:
         count = reports.dismiss(queryset, audit.staff_member(request))
-        messages.success(request, f"Dismissed {count:,} report{'' if count == 1 else 's'}.")
+        if count:
+            messages.success(request, f"Dismissed {counted(count, 'report')}.")
+        else:
+            messages.warning(request, "Nothing was dismissed: the report is closed already.")
 
     @admin.display(description="link")
     def card(self, report: Report) -> str:
@@ -79,6 +85,8 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
 
     @admin.display(description="state")
     def standing(self, report: Report) -> str:
+        if report.state == Report.State.OPEN and coverage.reason_for(targets.of_link(report.url)):
+            return helpers.badge("Already down", "bad")
         tone = {"open": "warn", "taken_down": "bad"}.get(report.state, "")
         return helpers.badge(report.get_state_display(), tone)
 

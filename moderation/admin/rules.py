@@ -1,10 +1,20 @@
+from contextlib import suppress
+from typing import Any
+
 from django import forms
 from django.conf import settings
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
+from backends.web import snapshots
+from fetcher.urls import InvalidURL, host_and_parents
+from moderation import targets
 from moderation.admin import helpers
 from moderation.admin.base import StaffAdmin
 from moderation.admin.fields import HostField, SpanField, in_words
+from moderation.admin.stale_forms import SnapshotForm
+from moderation.desk import pasted
 from moderation.models import DomainRule, Reach
 from moderation.targets import Target
 
@@ -17,11 +27,35 @@ class _Choice(forms.NullBooleanSelect):
         self.choices = USUAL_OR_NOT
 
 
-class DomainRuleForm(forms.ModelForm):  # type: ignore[type-arg]
+class DomainRuleForm(SnapshotForm, forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         field_classes = {"domain": HostField, "lifetime": SpanField}
         widgets = {"headless": _Choice, "obey_robots": _Choice, "note": forms.Textarea({"rows": 2})}
         help_texts = {"lifetime": "How long its cards stay fresh, such as 2 hours. At most 7 days."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        names = [name for name in self.fields if name != "snapshot"] if self.instance.pk else []
+        self._stored = {name: getattr(self.instance, name) for name in names}
+        self.initial["snapshot"] = snapshots.take(self._stored)
+
+    @property
+    def changed_data(self) -> list[str]:
+        """For the audit trail: what differs from the stored rule, once the form is merged."""
+        if not (self._stored and self.is_valid()):
+            return [name for name in super().changed_data if name != "snapshot"]
+        return [name for name, value in self._stored.items() if self.cleaned_data[name] != value]
+
+    def clean(self) -> None:
+        super().clean()
+        self.merge_with(self._stored, self._stored)
+
+    def clean_domain(self) -> str:
+        host: str = self.cleaned_data["domain"]
+        try:
+            return host if host == self.instance.domain else targets.one_site(host)
+        except InvalidURL as error:
+            raise forms.ValidationError(str(error)) from None
 
     def clean_celery_queue(self) -> str:
         queue: str = self.cleaned_data["celery_queue"]
@@ -39,7 +73,7 @@ class DomainRuleAdmin(StaffAdmin[DomainRule]):
     ordering = ["domain"]
     search_fields = ["domain"]
     fieldsets = [
-        (None, {"fields": ["domain", "note"]}),
+        (None, {"fields": ["domain", "note", "snapshot"]}),
         (
             "What is different for this site",
             {
@@ -49,6 +83,15 @@ class DomainRuleAdmin(StaffAdmin[DomainRule]):
         ),
         ("For operators", {"fields": ["celery_queue"]}),
     ]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[DomainRule], search_term: str
+    ) -> tuple[QuerySet[DomainRule], bool]:
+        """Also finds the rules that apply to a pasted link."""
+        found, _ = super().get_search_results(request, queryset, search_term)
+        with suppress(InvalidURL):
+            found |= queryset.filter(domain__in=host_and_parents(pasted.guess(search_term).host))
+        return found, False
 
     def audit_subject(self, obj: DomainRule) -> Target:
         return Target(Reach.DOMAIN, obj.domain)

@@ -2,23 +2,25 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import BadRequest
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
-from django.views.decorators.http import require_POST
 
 from fetcher import links
 from fetcher.failures import Failure
 from moderation import takedowns, targets
 from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
-from moderation.admin.takedowns import RESTORE, TAKE_DOWN, ask_to_take_down, restore_all
+from moderation.admin.takedown_form import ask_to_take_down
+from moderation.admin.takedowns import RESTORE, TAKE_DOWN, restore_all
+from moderation.desk import pasted
 from moderation.models import Reach
+from previews import overrides
 from previews.admin import link_page, refreshing, wording
 from previews.models import Card
-from previews.upkeep import search
+from previews.upkeep import coverage, search
 
 REFRESH = "previews.change_card"
 
@@ -63,15 +65,18 @@ class CardAdmin(ReadOnlyAdmin[Card]):
         guarded = self.admin_site.admin_view
         return [
             path("find/", guarded(link_page.find), name="previews_card_find"),
-            path("refresh/", guarded(require_POST(self.refresh_view)), name="previews_refresh"),
+            path("refresh/", guarded(self.refresh_view), name="previews_refresh"),
             *super().get_urls(),
         ]
 
     def search(self, queryset: QuerySet[Card], text: str) -> QuerySet[Card]:
-        target = targets.guess(text)
-        if target.reach == Reach.DOMAIN:
-            return queryset.filter(domain=target.domain)
-        return queryset & search.resembling(links.link_to(target.value))
+        target = pasted.guess(text)
+        if target.reach != Reach.DOMAIN:
+            return queryset & search.resembling(links.link_to(target.value))
+        if target.host != target.domain:
+            return queryset.filter(targets.on_host(target.host, "url"), domain=target.domain)
+        leads_there = Q(final_domain=target.domain, final_domain__gt="")
+        return queryset.filter(Q(domain=target.domain) | leads_there)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -85,6 +90,8 @@ class CardAdmin(ReadOnlyAdmin[Card]):
     def refresh_view(self, request: HttpRequest) -> Any:
         """Refresh one link in all its languages."""
         helpers.require(request, REFRESH)
+        if request.method != "POST":
+            return helpers.not_sent(request, helpers.address("previews_card_changelist"))
         try:
             language = links.primary_language(request.POST.get("lang", ""))
             link = links.parse_link(request.POST.get("url", ""), language)
@@ -111,19 +118,23 @@ class CardAdmin(ReadOnlyAdmin[Card]):
     def restore(self, request: HttpRequest, queryset: QuerySet[Card]) -> None:
         """End the chosen links' own takedowns. Those of a prefix or site cover more, and stay."""
         covering = takedowns.covering([spot for card in queryset for spot in card.spots])
-        restore_all(request, covering.filter(reach=Reach.URL))
-        for wider in covering.exclude(reach=Reach.URL)[:5]:
-            what = helpers.link(helpers.address("moderation_takedown_change", wider.pk), wider)
-            messages.warning(request, format_html("The wider takedown of {} stays.", what))
+        restore_all(
+            request, covering.filter(reach=Reach.URL), wanted=map(coverage.item_of, queryset)
+        )
 
     def card(self, card: Card) -> str:
         title = helpers.brief(card.content.get("title") or "(no title)")
-        return format_html("<bdi>{}</bdi><small>{}</small>", title, helpers.brief(card.url))
+        onward = f" → {card.final_domain}" if card.final_domain else ""
+        return format_html(
+            "<bdi>{}</bdi><small>{}{}</small>", title, helpers.brief(card.url), onward
+        )
 
     def state(self, card: Card) -> str:
         state = wording.state_of(card)
         reason = state.reason if card.failure else ""
-        return format_html("{}<small>{}</small>", helpers.badge(state.label, state.tone), reason)
+        mark = helpers.badge("Overridden") if overrides.find(card.spots) else ""
+        badge = helpers.badge(state.label, state.tone)
+        return format_html("{} {}<small>{}</small>", badge, mark, reason)
 
     def fetched(self, card: Card) -> str:
         return helpers.ago(card.checked_at)

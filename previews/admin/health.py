@@ -10,6 +10,7 @@ from fetcher.failures import Failure
 from moderation import targets
 from moderation.admin import helpers
 from moderation.admin.base import ReadOnlyAdmin
+from moderation.desk import pasted
 from moderation.models import DomainRule, Reach
 from previews.models import DomainHealth
 from previews.upkeep.domain_health import SLOW_SECONDS
@@ -55,7 +56,7 @@ class DomainHealthAdmin(ReadOnlyAdmin[DomainHealth]):
         return targets.Target(Reach.DOMAIN, obj.domain)
 
     def search(self, queryset: QuerySet[DomainHealth], text: str) -> QuerySet[DomainHealth]:
-        return queryset.filter(domain=urls.domain_of(targets.parse_host(text)))
+        return queryset.filter(domain=urls.domain_of(targets.parse_host(pasted.first(text))))
 
     @admin.display(description="day")
     def date(self, row: DomainHealth) -> str:

@@ -15,16 +15,16 @@ from fetcher.links import Link
 from fetcher.match_keys import match_keys_of
 from imaging import public_urls
 from imaging.admin import copy_address
-from moderation import blocklist, reports, takedowns, targets
+from moderation import blocklist, reports, targets
 from moderation.admin import helpers
+from moderation.desk import history, pasted
 from moderation.models import AuditEntry, DomainRule
 from previews import aliases, card_cache, overrides
 from previews.admin import wording
 from previews.card_data import CardData, Picture
-from previews.inputs import message_links
 from previews.models import Card
 from previews.render import public_card, snippet
-from previews.upkeep import former_keys, search
+from previews.upkeep import coverage, former_keys, search
 
 ROWS_SHOWN = 8
 
@@ -38,29 +38,28 @@ def address_of(link: Link) -> str:
 
 def link_in(text: str) -> Link:
     """The pasted link, or the first one in a pasted message. Raises `InvalidURL`."""
-    text = targets.tidy(text)
-    if len(text.split()) > 1 and not text.lower().startswith(("http://", "https://")):
-        text = next(iter(message_links.find(text, 1).inputs), text)
-    return links.parse_link(text)
+    return links.parse_link(pasted.first(text))
 
 
 def find(request: HttpRequest) -> HttpResponse:
     """Go to the admin page of a pasted link, short link or image URL."""
     helpers.require(request, "previews.view_card")
-    pasted = request.GET.get("url", "")
+    text = request.GET.get("url", "")
     try:
-        typed = link_in(pasted)
+        typed = links.parse_link(text) if "exact" in request.GET else link_in(text)
         if image := public_urls.image_at(typed.address):
             return redirect(helpers.address("imaging_image_change", image.key))
         link = aliases.resolve(typed).target
     except (urls.InvalidURL, Problem) as error:
-        context = {"pasted": pasted, "error": getattr(error, "detail", error) if pasted else ""}
+        context = {"pasted": text, "error": getattr(error, "detail", error) if text else ""}
         return helpers.render(request, Card, "admin/previews/find.html", "Find a card", **context)
     if link != typed:
         messages.info(request, "That is one of our short links. This is where it leads.")
     former_keys.find_card(link)
     is_exact = "exact" in request.GET or blocklist.find(match_keys_of(link.url))
     card = search.of_link(link).first() if is_exact else search.best_match(link)
+    if card is None and (image := coverage.image_from(link)):
+        return redirect(helpers.address("imaging_image_change", image.key))
     if card is None:
         return show(request, link, None)
     if not targets.of_link(link.url).covers(match_keys_of(card.url)):
@@ -72,27 +71,35 @@ def find(request: HttpRequest) -> HttpResponse:
 
 def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
     target = targets.of_link(link.url)
-    in_force = list(takedowns.covering(card.spots if card else match_keys_of(link.url)))
+    spots = card.spots if card else match_keys_of(link.url)
+    block = blocklist.find(spots)
+    route = [target, *map(targets.of_link, card.visited if card else [])]
+    redirecting = search.redirecting_to(link, ROWS_SHOWN + 1)
+    rules = DomainRule.objects.filter(domain__in=urls.host_and_parents(target.host))
     unknown = wording.State("No card yet", "", "Nobody has asked for this link lately.")
-    context = {
+    state = wording.state_of(card) if card else wording.state_of_block(block) if block else unknown
+    context = helpers.blocks_of(link.url, spots) | {
         "link": link,
+        "pasted": pasted.literal(link.url),
+        "host": target.host,
+        "is_down": block is not None,
         "here": address_of(link),
         "domain": target.domain,
-        "state": wording.TAKEN_DOWN if in_force else wording.state_of(card) if card else unknown,
-        "takedowns": in_force,
-        "override": overrides.of_link(link).first(),
-        "rule": DomainRule.objects.filter(domain__in=urls.host_and_parents(target.host)).first(),
+        "state": state,
+        "override": overrides.applying(link),
+        "own_override": overrides.own(link),
+        "rule": max(rules, key=lambda rule: len(rule.domain), default=None),
+        "redirecting": redirecting[:ROWS_SHOWN],
+        "has_more_redirecting": len(redirecting) > ROWS_SHOWN,
         "reports": reports.waiting().filter(fingerprint=target.fingerprint)[:ROWS_SHOWN],
-        "trail": AuditEntry.objects.filter(fingerprint=target.fingerprint).order_by("-id")[
-            :ROWS_SHOWN
-        ],
+        "trail": AuditEntry.objects.filter(history.concerning(route)).order_by("-id")[:ROWS_SHOWN],
         "siblings": search.resembling(link).exclude(key=link.key).only("url", "language"),
     }
-    if card or in_force:
+    if card or block:
         seen = public_card.present(link, card_cache.entry_of(card) if card else None)
         context["drawn"] = snippet.render(seen, href="")
     if card:
-        context |= _details(card, seen, is_removed=bool(in_force))
+        context |= _details(card, seen, is_removed=block is not None)
     return helpers.render(request, Card, "admin/previews/link.html", "Card", **context)
 
 
@@ -103,6 +110,7 @@ def _details(card: Card, seen: CardData, *, is_removed: bool) -> dict[str, Any]:
         "card": card,
         "page": card.page,
         "picture": _picture(card),
+        "refused": [] if is_removed else public_card.refused_images(card),
         "drawn_as_it_was": is_removed and card.content and snippet.render(data, href=""),
         "sources": [
             (wording.FIELDS.get(name, name), wording.source_in_words(rule), rule)

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
-from fetcher.failures import Failure
+from django.conf.locale import LANG_INFO
+
+from fetcher.failures import Failure, describe
 from moderation import blocklist
+from moderation.blocklist import Block
 from previews.card_data import Status
 from previews.models import Card
 
@@ -25,6 +28,7 @@ ADVICE = {
 FIELDS = {
     "site_name": "site name",
     "published_at": "date",
+    "final_url": "redirect",
     "canonical_url": "main address",
     "availability": "stock",
     "reading_minutes": "reading time",
@@ -58,9 +62,13 @@ class State(NamedTuple):
 TAKEN_DOWN = State("Taken down", "bad", "Users get no card, and nothing is fetched from there.")
 
 
+def state_of_block(block: Block) -> State:
+    return TAKEN_DOWN._replace(label=f"On {block.list_name}") if block.list_name else TAKEN_DOWN
+
+
 def state_of(card: Card) -> State:
-    if blocklist.find(card.spots):
-        return TAKEN_DOWN
+    if block := blocklist.find(card.spots):
+        return state_of_block(block)
     if card.status == Status.PENDING:
         return State("Being fetched" if card.lease else "Not fetched yet", "")
     if not card.failure:
@@ -72,8 +80,12 @@ def state_of(card: Card) -> State:
 
 
 def failure_of(card: Card) -> str:
-    code = f" ({card.http_status})" if card.http_status >= 400 else ""
-    return f"{Failure(card.failure).label}{code}."
+    return describe(card.failure, card.http_status)
+
+
+def language_of(code: str) -> str:
+    """Names one of a link's cards."""
+    return f"In {LANG_INFO.get(code, {}).get('name', code)}" if code else "In the usual language"
 
 
 def source_in_words(rule: str) -> str:

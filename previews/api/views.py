@@ -11,16 +11,16 @@ from backends.counters import Limit
 from backends.web.problems import Problem, problem_of
 from fetcher import links
 from fetcher.urls import InvalidURL, typed_address
-from moderation import audit, targets
 from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.accounts.openapi import errors
-from moderation.models import Action, Scope
+from moderation.models import Scope
 from previews import cards, signals
 from previews.api import includes, responses
 from previews.api.batches import Batch
 from previews.api.parameters import BatchQuery, PreviewQuery, RefreshQuery
 from previews.card_data import Status
 from previews.cards import PendingCard, RequestOptions
+from previews.upkeep import refreshes
 
 RETRY_SECONDS = 1
 RETRY_HEADER = {"Retry-After": str(RETRY_SECONDS)}
@@ -54,11 +54,10 @@ class CardView(KeyedView):
     def refresh(self, link: links.Link, *, sections: bool = False) -> PendingCard:
         self.require_key("A refresh")
         terms = self.terms()._replace(sections=sections)
-        if Scope.MODERATE not in self.caller.scopes:
-            terms = terms._replace(limits=[*terms.limits, Limit(f"refresh:{link.key}", 1)])
-            return cards.refresh(link, terms)
-        answer = cards.refresh(link, terms)
-        audit.record(self.caller.actor, Action.REFRESH, targets.of_link(link.url))
+        moderates = Scope.MODERATE in self.caller.scopes
+        once = [] if moderates else [Limit(f"refresh:{link.key}", 1)]
+        answer = cards.refresh(link, terms._replace(limits=[*terms.limits, *once]))
+        refreshes.follow_up(answer, self.caller.actor if moderates else None, terms)
         return answer
 
     def require_key(self, wish: str) -> None:

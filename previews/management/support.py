@@ -13,7 +13,8 @@ from tqdm import tqdm
 from backends.process.command_base import ServiceCommand
 from fetcher.links import Link
 from fetcher.urls import InvalidURL
-from moderation import targets
+from moderation.desk import pasted
+from moderation.desk.outcomes import counted as counted
 from moderation.models import Reach
 from moderation.targets import Target
 from previews import bulk_fetch
@@ -36,7 +37,7 @@ class TargetCommand(ServiceCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         reach = next(reach for reach in Reach.values if options[reach] is not None)
         try:
-            target = targets.parse(reach, options[reach])
+            target = pasted.target_in(reach, options[reach])
         except InvalidURL as error:
             raise CommandError(f"{options[reach][:80]!r}: {error}", returncode=2) from None
         self.act(target, options)
@@ -47,10 +48,6 @@ class TargetCommand(ServiceCommand):
 
 def add_dry_run(parser: ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="say what would be done, and stop")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def fetch_all(links: Collection[Link], start: bulk_fetch.Start, out: OutputWrapper) -> None:

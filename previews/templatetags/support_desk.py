@@ -15,6 +15,7 @@ ROWS_SHOWN = 5
 
 register = template.Library()
 register.filter("ago", helpers.ago)
+register.filter("card_address", helpers.address_of_card)
 register.filter("brief", helpers.brief)
 
 

@@ -1,16 +1,10 @@
-"""Optimistic locking by field, so that a stale form never undoes somebody else's edit.
-
-A form carries a snapshot: a short hash of each setting as the form showed it. On saving, a setting
-that the form left alone keeps whatever value it has by then.
-"""
+"""Merges a stale form with a link's present settings. See `backends.web.snapshots`."""
 
 import copy
 from datetime import datetime
 from typing import Any, cast
 
-import msgspec
-
-from fetcher.links import digest
+from backends.web import snapshots
 from shortlinks import validation
 from shortlinks.errors import InvalidLink
 from shortlinks.models import SETTINGS, ShortLink
@@ -23,23 +17,19 @@ class StaleEdit(InvalidLink):
     """Two people changed one setting. Saving again with `snapshot` replaces the other's value."""
 
     def __init__(self, link: ShortLink, columns: list[str], snapshot: str) -> None:
-        changes = "; ".join(f"{SETTINGS[name]}{_current_value(link, name)}" for name in columns)
-        detail = (
-            f"Nothing was saved: since this form was opened, somebody else has changed the "
-            f"{changes}. Save again to replace that with yours, or reload the page to keep it."
-        )
+        detail = snapshots.complaint(f"{SETTINGS[n]}{_current_value(link, n)}" for n in columns)
         culprit = INPUT_NAMES.get(columns[0], columns[0].removesuffix("_hash"))
         super().__init__(culprit, detail, "stale_edit", 409)
         self.snapshot = snapshot
 
 
 def take(link: ShortLink) -> str:
-    return ".".join(_mark(getattr(link, name)) for name in SETTINGS)
+    return snapshots.take(_settings(link))
 
 
 def had(snapshot: str, column: str, value: object) -> bool:
     """Whether the setting had this value when the snapshot was taken."""
-    return _marks(snapshot).get(column) == _mark(value)
+    return snapshots.marks(SETTINGS, snapshot).get(column) == snapshots.mark(value)
 
 
 def own_edits(link: ShortLink, wishes: LinkInput, snapshot: str) -> LinkInput:
@@ -48,13 +38,10 @@ def own_edits(link: ShortLink, wishes: LinkInput, snapshot: str) -> LinkInput:
         return wishes
     trial = copy.copy(link)
     validation.amend(trial, wishes)
-    differing = [name for name in SETTINGS if getattr(trial, name) != getattr(link, name)]
-    left_alone = {name for name in differing if had(snapshot, name, getattr(trial, name))}
-    edited = (name for name in differing if name not in left_alone)
-    if clashes := [name for name in edited if not had(snapshot, name, getattr(link, name))]:
-        marks = _marks(snapshot) | {name: _mark(getattr(link, name)) for name in clashes}
-        raise StaleEdit(link, clashes, ".".join(marks.get(name, "") for name in SETTINGS))
-    return _without(wishes, left_alone)
+    merged = snapshots.merge(snapshot, _settings(link), _settings(trial))
+    if merged.clashes:
+        raise StaleEdit(link, merged.clashes, merged.snapshot)
+    return _without(wishes, merged.left_alone)
 
 
 def _without(wishes: LinkInput, columns: set[str]) -> LinkInput:
@@ -66,14 +53,8 @@ def _without(wishes: LinkInput, columns: set[str]) -> LinkInput:
     return cast("LinkInput", kept)
 
 
-def _marks(snapshot: str) -> dict[str, str]:
-    return dict(zip(SETTINGS, snapshot.split("."), strict=False))
-
-
-def _mark(value: object) -> str:
-    if isinstance(value, datetime):
-        value = int(value.timestamp())  # Forms show no fractions of a second.
-    return digest(msgspec.json.encode(value, order="sorted").decode())[:10]
+def _settings(link: ShortLink) -> dict[str, object]:
+    return {name: getattr(link, name) for name in SETTINGS}
 
 
 def _current_value(link: ShortLink, column: str) -> str:

@@ -49,6 +49,19 @@ def test_takedown_and_restore_say_what_they_do(api, site):
     assert "no takedown" in command("restore", *domain)
 
 
+def test_commands_read_pasted_text_and_say_what_changed(api, site):
+    site.routes |= {"/old": redirect("/new"), "/new": page()}
+    card_of(api, site.url("/old"))
+    text = f"Please see {site.url('/new')}, thanks."
+    assert "2 ready" in command("refresh", text)
+    with pytest.raises(CommandError, match="There are 2 links"):
+        command("takedown", f"{text} {site.url()}", "--note", "x")
+    assert "spelt almost alike" in command("takedown", site.url("/new/"), "--note", "x")
+    assert "Stopped: 2 cards." in command("takedown", text, "--note", "x", "--until", "2999-01-01")
+    assert Takedown.objects.latest("id").expires_at.year == 2999
+    assert "Served again: 2 cards." in command("restore", text)
+
+
 def test_refresh_reaches_a_prefix_in_every_language_and_through_redirects(api, make_site):
     site = make_site({"*": page("Old")})
     shortener = make_site({"*": redirect(site.url("/news/1"))})

@@ -3,8 +3,12 @@
 from datetime import timedelta
 
 from django.db.models import F
+from django.utils import timezone
 
 from backends import current
+from backends.db.leases import NO_LEASE
+from fetcher.links import parse_link
+from fetcher.urls import domain_at
 from previews.models import Card
 from tests.support.sites import eventually
 
@@ -33,3 +37,21 @@ def age_cards(**time):
     moments = ("fetched_at", "checked_at", "fresh_until")
     Card.objects.update(**{name: F(name) - timedelta(**time) for name in moments})
     current.cache.cache_clear()
+
+
+def store_card(url, *redirects):
+    """A fresh card, made without a fetch."""
+    card, now = Card.new(parse_link(url)), timezone.now()
+    visited = [card.address, *redirects]
+    card.take_lease()
+    card.write(
+        **NO_LEASE,
+        status="ready",
+        content={"title": "Stored"},
+        visited=visited,
+        terms=card.terms_with(visited),
+        final_domain=domain_at(redirects[-1]) if redirects else "",
+        fetched_at=now,
+        fresh_until=now + timedelta(hours=1),
+    )
+    return card

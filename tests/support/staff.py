@@ -8,6 +8,7 @@ from django.core.management import call_command
 
 PASSWORD = "a long test password"
 CARDS = "/admin/previews/card/"
+TAKE_DOWN = "/admin/moderation/takedown/add/"
 
 
 def make_supporter(name="support"):
@@ -32,6 +33,11 @@ def find(client, pasted):
 def act(client, path, action, rows):
     chosen = {"action": action, "_selected_action": [row.pk for row in rows]}
     return client.post(path, chosen, follow=True)
+
+
+def take_down(client, addresses, reach="url", **more):
+    form = {"addresses": addresses, "reach": reach, "category": "abuse", "note": "Ticket 7"}
+    return client.post(TAKE_DOWN, form | more, follow=True)
 
 
 def said(response):

@@ -10,6 +10,7 @@ from backends.process.command_base import ServiceCommand
 from backends.web.problems import Problem
 from fetcher import links
 from fetcher.urls import InvalidURL
+from moderation.desk import pasted
 from previews import cards
 from previews.render import terminal
 
@@ -31,7 +32,8 @@ class Command(ServiceCommand):
         answers, errors = [], []
         for url in options["urls"]:
             try:
-                answers.append(cards.request(links.parse_link(url, options["lang"])))
+                for text in pasted.links(url):
+                    answers.append(cards.request(links.parse_link(text, options["lang"])))
             except (InvalidURL, Problem) as error:
                 errors.append(f"{url[:80]!r}: {getattr(error, 'detail', error)}")
         for answer in answers:

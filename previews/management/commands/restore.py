@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from moderation import audit, takedowns
+from moderation.desk import coverage, outcomes
 from moderation.models import Reach
 from moderation.targets import Target
 from previews.management.support import TargetCommand
@@ -21,6 +22,9 @@ class Command(TargetCommand):
         others = [Target.of(each) for each in takedowns.covering([target.spot]) if each not in own]
         if wider := [_command(each) for each in others if each.includes(target)]:
             raise CommandError(f"A wider takedown covers {target}. See: {'; '.join(wider)}")
+        if own and not options["dry_run"]:
+            for sentence in outcomes.after_restore(coverage.survey([target]).items):
+                self.stdout.write(sentence)
         if not own:
             self.stdout.write(f"There is no takedown of {target}.")
 

@@ -6,14 +6,7 @@ from moderation.models import AuditEntry, Report, Takedown
 from previews.models import Card, Override
 from tests.support.asking import card_of, refresh
 from tests.support.sites import image, page, redirect
-from tests.support.staff import CARDS, act, find, said
-
-TAKE_DOWN = "/admin/moderation/takedown/add/"
-
-
-def take_down(staff, addresses, reach="url", **more):
-    form = {"addresses": addresses, "reach": reach, "category": "abuse", "note": "Ticket 7"}
-    return staff.post(TAKE_DOWN, form | more, follow=True)
+from tests.support.staff import CARDS, TAKE_DOWN, act, find, said, take_down
 
 
 def test_any_spelling_finds_the_card(api, staff, site):

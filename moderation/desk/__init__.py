@@ -1,0 +1,1 @@
+"""What the support desk's pages and commands share: reading pasted text, and telling outcomes."""
