@@ -8,13 +8,19 @@ import msgspec
 from django.conf import settings
 from django.urls import reverse
 
-from fetcher.failures import Failure
+from fetcher.failures import Failure, describe
+from imaging.refusals import Refusal
 from previews.card_data import CardData, Raw, Status
 from previews.cards import PendingCard
 from previews.render import facts, snippet
 
 TEXT_FIELDS = "type title description site_name author published_at language canonical_url".split()
-NOT_LAYERS = ("redirects", "warnings", "image_source", "icon_source")
+NOT_LAYERS = ("redirects", "warnings", "image_source", "icon_source", "refused_images")
+OWN_REFUSALS = (Failure.PRIVATE_ADDRESS, Failure.BLOCKED_PORT)
+ALLOW_ADVICE = (
+    "To preview pages of your own network, on any port, add it to LINKCARD_ALLOW_NETWORKS, such "
+    "as 127.0.0.0/8. Then restart, and press Refresh."
+)
 
 
 class Field(NamedTuple):
@@ -25,16 +31,24 @@ class Field(NamedTuple):
 
 def of(answer: PendingCard, address: str) -> dict[str, Any]:
     card, raw = answer.card, answer.raw
+    refused = [Refusal(**each) for each in raw["refused_images"]]
+    is_busy = bool(answer.watch.latest and answer.watch.latest.is_busy)
+    is_fetching = card.status == Status.PENDING or (is_busy and card.status != Status.REMOVED)
+    reasons = (card.reason, card.refresh_failure, *(each.reason for each in refused))
     return {
         "address": address,
         "card": card,
-        "verdict": _verdict(card),
+        "verdict": "Being fetched" if is_fetching else _verdict(card),
+        "tone": "pending" if is_fetching or card.refresh_failure else card.status,
+        "is_fetching": is_fetching,
+        "advice": ALLOW_ADVICE if any(reason in OWN_REFUSALS for reason in reasons) else "",
+        "is_image_refused": bool(refused),
         "large": snippet.render(card, href=address, player=True),
         "compact": snippet.render(card, size="compact", href=address),
         "dark": snippet.render(card, size="compact", theme="dark", href=address),
         "fields": _fields(card, raw),
         "hops": [*raw["redirects"], card.final_url] if raw["redirects"] else [],
-        "warnings": raw["warnings"],
+        "warnings": [*map(str, refused), *raw["warnings"]],
         "layers": {name: _json(raw[name]) for name in raw if raw[name] and name not in NOT_LAYERS},
         "json": _json(msgspec.to_builtins(card)),
         "curl": _curl(address),
@@ -43,7 +57,10 @@ def of(answer: PendingCard, address: str) -> dict[str, Any]:
 
 def _verdict(card: CardData) -> str:
     if card.status == Status.PLAIN and card.reason:
-        return f"{Failure(card.reason).label} ({card.reason})"
+        status = f" {card.http_status}" if card.http_status else ""
+        return f"{Failure(card.reason).label} ({card.reason}{status})"
+    if card.refresh_failure:
+        return f"Could not refresh: {describe(card.refresh_failure, card.http_status)[:-1]}"
     return str(Status(card.status).label)
 
 

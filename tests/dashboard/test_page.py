@@ -142,12 +142,13 @@ def test_the_keyboard_alone_is_enough(tab, site):
     with tab.expect_navigation():
         tab.keyboard.press("Enter")
     site.routes["/"] = page("After")
-    for _ in range(7):
-        tab.keyboard.press("Tab")
+    expect(tab.locator(".verdict")).to_be_focused()
+    tab.keyboard.press("Tab")
     expect(tab.locator(":focus")).to_have_text("Refresh")
     expect(tab.locator(":focus")).to_have_css("outline-style", "solid")
     tab.keyboard.press("Enter")
     expect(titles(tab).first).to_have_text("After")
+    expect(tab.locator(":focus")).to_have_text("Refresh")
 
 
 def test_a_pending_card_fills_in_by_itself(server, tab, site):
