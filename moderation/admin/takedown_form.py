@@ -62,7 +62,9 @@ class TakedownForm(TargetsForm):
         help_text="In UTC. Leave it empty for no end.",
     )
     replaces = forms.BooleanField(
-        label="Also give this category and end to what is down already", required=False
+        label="Also give this category and end to what is down already",
+        label_suffix="",
+        required=False,
     )
     note = forms.CharField(
         widget=forms.Textarea({"rows": 2}), help_text="Why. Only staff see this."

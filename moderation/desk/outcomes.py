@@ -127,8 +127,8 @@ def in_words(found: Survey) -> str:
 
 
 def amounts(items: Iterable[Item]) -> str:
-    counts = Counter(item.noun for item in items)
-    return str(get_text_list([counted(count, noun) for noun, count in sorted(counts.items(), key=_rank)], "and"))
+    counts = sorted(Counter(item.noun for item in items).items(), key=_rank)
+    return str(get_text_list([counted(count, noun) for noun, count in counts], "and"))
 
 
 def _rank(amount: tuple[str, int]) -> tuple[bool, str]:
