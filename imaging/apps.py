@@ -12,8 +12,10 @@ class ImagingConfig(AppConfig):
     def ready(self) -> None:
         from imaging import public_urls
         from imaging.models import IMAGE_INDEX, NAMING_INDEX
-        from moderation import targets
+        from imaging.serving import image_cache
+        from moderation import change_feed, targets
 
+        change_feed.listen(image_cache.TOPIC, image_cache.forget)
         targets.register_translator(public_urls.source_at)
         for index in (IMAGE_INDEX, NAMING_INDEX):
             post_migrate.connect(index.ensure, sender=self)

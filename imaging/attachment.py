@@ -12,6 +12,7 @@ from backends.queues import Priority
 from fetcher.failures import Failure, may_pass
 from imaging import images, references
 from imaging.models import Image
+from imaging.serving import image_cache
 
 
 class Referrer(NamedTuple):
@@ -66,6 +67,7 @@ def attach(image: Image, referrer: Referrer) -> Attachment:
     attachment = Attachment(image)
     if attachment.is_attached:
         references.name(image.key, referrer.key, referrer.match_keys)
+        image_cache.remember(image, referrer.match_keys)
     return attachment
 
 

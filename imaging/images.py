@@ -62,10 +62,15 @@ def is_due(image: Image, not_before: datetime | None = None) -> bool:
     age = timezone.now() - image.checked_at
     if not_before and age < timedelta(0):  # The clock has stepped back, so the order is unknown.
         return True
-    if image.failure:
-        return age > FAILURE_LIFETIME
+    return not (image.is_stored or image.failure) or time_left(image) < timedelta(0)
+
+
+def time_left(image: Image) -> timedelta:
+    """How long the result of the image's last fetch still holds."""
     lifetime = ICON_LIFETIME if image.purpose == Purpose.ICON else COPY_LIFETIME
-    return not image.is_stored or age > lifetime
+    if image.checked_at is None:
+        return timedelta(0)
+    return image.checked_at + (FAILURE_LIFETIME if image.failure else lifetime) - timezone.now()
 
 
 def renewed(image: Image, priority: Priority = Priority.HEAD, referer: str = "") -> Image:

@@ -5,13 +5,17 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TypeVar
 
 from cachetools import TTLCache
+from django.db import transaction
+from django.db.models import QuerySet
 
+from backends.db import single_row
 from backends.db.term_index import TermIndex
 from fetcher import urls
 from fetcher.links import digest
 from fetcher.match_keys import host_in, terms_of
 from imaging import images
 from imaging.models import IMAGE_INDEX, NAMING_INDEX, Image, Naming, Purpose, next_sweep
+from imaging.serving import image_cache
 from moderation import blocklist
 from moderation.targets import Target, is_indexed, matcher, mentioning
 
@@ -26,16 +30,12 @@ _lock = threading.Lock()
 def name(image_key: str, namer: str, spots: list[str]) -> None:
     """Record a reference, before the image's URL is published. The page is last in `spots`."""
     domain = urls.domain_of(host_in(spots[-1]))
-    Naming.objects.bulk_create(
-        [
-            Naming(
-                image_id=image_key, namer=namer, domain=domain, spots=spots, terms=terms_of(spots)
-            )
-        ],
-        update_conflicts=True,
-        unique_fields=["image", "namer"],
-        update_fields=["domain", "spots", "terms", "is_current"],
-    )
+    fields = {"domain": domain, "spots": spots, "terms": terms_of(spots), "is_current": True}
+    if single_row.insert(Naming(image_id=image_key, namer=namer, **fields)):
+        return
+    known = Naming.objects.filter(image=image_key, namer=namer)
+    if known.exclude(spots=spots, is_current=True).update(**fields):
+        image_cache.invalidate([image_key])
 
 
 def name_icon(source: str, page_spot: str, candidates: Sequence[str] = ()) -> None:
@@ -66,23 +66,36 @@ def forget_known_icons(subjects: object = None) -> None:
 def retire(namers: Collection[str], *, keep: str | None = None) -> None:
     """Drop these cards' image references, and start the images' retention period."""
     ended = Naming.objects.filter(namer__in=namers, is_current=True).exclude(image=keep)
-    Image.objects.filter(key__in=ended.values("image")).update(sweep_after=next_sweep())
-    ended.update(is_current=False)
+    if image_keys := set(ended.values_list("image", flat=True)):
+        with transaction.atomic():
+            Image.objects.filter(key__in=image_keys).update(sweep_after=next_sweep())
+            ended.update(is_current=False)
+            image_cache.invalidate(image_keys)
+
+
+@transaction.atomic
+def delete(found: QuerySet[Naming]) -> None:
+    """Delete these references, so that nothing shows that the images were used there."""
+    image_cache.invalidate(set(found.values_list("image", flat=True)))
+    found.delete()
+
+
+def live_user(image: Image) -> list[str] | None:
+    """The match keys of a card that uses the image and is not taken down."""
+    current = image.namings.filter(is_current=True).order_by("-id").values_list("spots", flat=True)
+    for count in (1, MAX_NAMINGS_CHECKED):  # The newest reference nearly always decides.
+        for spots in current[:count]:
+            if not blocklist.find(spots):
+                return list(spots)
+    return None
 
 
 def is_withheld(image: Image) -> bool:
     """Whether the image is taken down, or a card that used it is and no live card uses it."""
-    blocks = blocklist.current()
-    if blocks.is_empty:
-        return False
-    if blocks.find(image.spots):
+    if blocklist.find(image.spots):
         return True
-    references = image.namings.order_by("-is_current", "-id").values_list("is_current", "spots")
-    for count in (1, MAX_NAMINGS_CHECKED):  # The newest reference nearly always decides.
-        verdicts = [(current, blocks.find(spots)) for current, spots in references[:count]]
-        if any(current and not block for current, block in verdicts):
-            return False
-    return any(block for _, block in verdicts)
+    users = image.namings.order_by("-is_current", "-id").values_list("spots", flat=True)
+    return not live_user(image) and any(map(blocklist.find, users[:MAX_NAMINGS_CHECKED]))
 
 
 def images_within(targets: Sequence[Target], *, thorough: bool = False) -> Iterator[Image]:

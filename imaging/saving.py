@@ -18,6 +18,7 @@ from fetcher.jobs.rendition import Rendition
 from fetcher.match_keys import match_keys_of, terms_of
 from imaging import pipeline, storage
 from imaging.models import Image, Purpose, next_sweep
+from imaging.serving import image_cache
 from moderation import blocklist, fetch_gate
 
 # Sent with `image` when it is stored, has failed, or is delayed by a storage outage.
@@ -67,12 +68,14 @@ def finish(image: Image, findings: FetchResult) -> None:
         if image.write(position=image.position + 1, **new_lease()):
             start(image)
         return
-    outdated = image.digest
+    outdated, former_spots = image.digest, image.spots
     try:
         fields = _outcome(image, findings) | NO_LEASE | {"is_delayed": False, "position": 0}
     except Unavailable:
         fields = {"is_delayed": True}  # It keeps its lease, so `heal` fetches it again.
     if image.write(**fields):
+        if outdated and (outdated, former_spots) != (image.digest, image.spots):
+            image_cache.invalidate([image.key])
         current.wakeups().publish(topic_of(image.key))
         settled.send(Image, image=image)
         if outdated not in ("", image.digest):

@@ -3,11 +3,13 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from imaging import storage
 from imaging.models import Image, Naming, Purpose, next_sweep
+from imaging.serving import image_cache
 
 BATCH = 500
 
@@ -26,6 +28,8 @@ def sweep(batch: int = BATCH) -> int:
     for image in found:
         if image.key not in in_use:
             _retire(image)
+    # Other images left the cache with their last reference.
+    image_cache.invalidate([image.key for image in found if image.purpose == Purpose.ICON])
     return len(found)
 
 
@@ -33,7 +37,9 @@ def delete(image: Image) -> None:
     """Remove the copy and the record, after which its address stops working."""
     if image.digest:
         storage.delete(image.key, image.digest)
-    image.delete()
+    with transaction.atomic():
+        image_cache.invalidate([image.key])
+        image.delete()
 
 
 def _retire(image: Image) -> None:

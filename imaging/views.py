@@ -4,9 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified, HttpResponseRedirect
 from django.http.response import HttpResponseBase
-from django.views.decorators.http import conditional_page
 
 from backends.db.database import OUTAGE_ERRORS
 from backends.outages import Unavailable
@@ -17,28 +16,34 @@ from backends.web.problems import Problem
 from fetcher.failures import FetchError
 from imaging import images, references
 from imaging.models import Image, Purpose
+from imaging.serving import headers, image_cache
+from imaging.serving.image_cache import CachedImage
 from imaging.storage import CONTENT_TYPES, WIDTHS, Variant, variants
+from moderation import blocklist
 
 WAIT_SECONDS = 8
-CACHE_VERSIONED = "public, max-age=31536000, immutable"
-CACHE_ICON = "public, max-age=604800"
 CACHE_BRIEFLY = {"Cache-Control": "public, max-age=60"}
 NO_STORE = {"Cache-Control": "no-store"}
 
 
 @dataclass(frozen=True)
 class _Requested:
+    key: str
     digest: str
     variant: Variant
+    if_none_match: str
 
 
 @read_only
-@conditional_page
 def serve(
     request: HttpRequest, key: str, extension: Literal["webp", "jpg"], digest: str = ""
 ) -> HttpResponseBase:
     """Serve the stored copy. If there is none, fetch the image and long poll for it."""
-    requested = _Requested(digest, Variant(extension, _width(request)))
+    variant = Variant(extension, _width(request))
+    requested = _Requested(key, digest, variant, request.headers.get("If-None-Match", ""))
+    cached = image_cache.cached(key)
+    if cached and cached.may_serve(digest) and (response := _copy(cached, requested)):
+        return response
     image = _servable(Image.find(key))
     if response := _stored(image, requested):
         if image.purpose == Purpose.ICON and images.is_due(image):
@@ -68,30 +73,46 @@ def _width(request: HttpRequest) -> int | None:
 def _servable(image: Image | None) -> Image:
     if image is None or (image.purpose == Purpose.CARD and not image.digest):
         raise Problem(404, "There is no such image.", headers=NO_STORE)
-    if references.is_withheld(image):
+    user_spots = references.live_user(image)
+    if user_spots and not blocklist.find(image.spots):
+        _remember(image, user_spots)
+    elif references.is_withheld(image):
         raise Problem(410, "The image has been taken down.", "removed", NO_STORE)
     return image
 
 
+def _remember(image: Image, user_spots: list[str]) -> None:
+    if not image.is_stored:
+        return
+    if image.purpose == Purpose.CARD:
+        image_cache.remember(image, user_spots)
+    elif not images.is_due(image):  # The request that finds an icon due has to renew it.
+        image_cache.remember(image, user_spots, images.time_left(image))
+
+
 def _stored(image: Image, requested: _Requested) -> HttpResponse | None:
-    is_icon, variant = image.purpose == Purpose.ICON, requested.variant
-    if image.is_stored and requested.digest != ("" if is_icon else image.digest):
-        query = f"?w={variant.width}" if variant.width else ""
-        name = image.path.rpartition("/")[2].removesuffix("webp")
-        return HttpResponseRedirect(f"{name}{variant.extension}{query}", headers=CACHE_BRIEFLY)
+    if not image.is_stored:
+        return None
+    if requested.digest == ("" if image.purpose == Purpose.ICON else image.digest):
+        return _copy(image_cache.entry_of(image), requested)
+    extension, width = requested.variant
+    name = image.path.rpartition("/")[2].removesuffix("webp")
+    query = f"?w={width}" if width else ""
+    return HttpResponseRedirect(f"{name}{extension}{query}", headers=CACHE_BRIEFLY)
+
+
+def _copy(image: CachedImage, requested: _Requested) -> HttpResponse | None:
+    """None if the storage has lost the copy."""
+    if headers.is_unmodified(image, requested.if_none_match):
+        return HttpResponseNotModified(headers=headers.of_image(image))
+    variant = requested.variant.of_width(image.width)
     try:
-        data = variants.read(image, variant)
+        data = variants.read_or_make(requested.key, image.digest, variant)
     except FetchError:
         raise Unavailable("The image could not be converted.") from None
     if data is None:
         return None
-    headers = {
-        "Cache-Control": CACHE_ICON if is_icon else CACHE_VERSIONED,
-        "ETag": f'"{image.digest}"',
-        "Access-Control-Allow-Origin": "*",
-        "Cross-Origin-Resource-Policy": "cross-origin",
-    }
-    return HttpResponse(data, CONTENT_TYPES[variant.extension], headers=headers)
+    return HttpResponse(data, CONTENT_TYPES[variant.extension], headers=headers.of_image(image))
 
 
 def _missing(image: Image) -> Exception:

@@ -16,6 +16,7 @@ from backends.web import problems, wsgi_bridge
 from backends.web.bodies import Replayable
 from backends.web.fast_path import FastPath, Reply, Scope
 from fetcher import sandbox
+from imaging.serving import fast_path as images_front
 from linkcard import admission, health, metrics
 from previews.api import batch_fast_path
 from previews.api import fast_path as previews_front
@@ -26,7 +27,12 @@ logger = logging.getLogger("settings.front")  # Its released name.
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
 # The fast paths, in order. Short links come first, because a short host serves nothing else.
-LANES: tuple[FastPath, ...] = (shortlinks_front.answer, previews_front.answer, health.alive)
+LANES: tuple[FastPath, ...] = (
+    shortlinks_front.answer,
+    previews_front.answer,
+    images_front.answer,
+    health.alive,
+)
 
 
 async def application(scope: Scope, receive: wsgi_bridge.Receive, send: Send) -> None:

@@ -65,7 +65,7 @@ def erase(target: Target, actor: audit.Actor, note: str = "") -> Traces:
     for keys in batched(traces.cards):
         with transaction.atomic():
             Card.objects.filter(key__in=keys).delete()
-            Naming.objects.filter(namer__in=keys).delete()
+            image_selection.delete(Naming.objects.filter(namer__in=keys))
             Change.announce(card_cache.TOPIC, *keys)
     with transaction.atomic():
         _delete_the_rest(traces)
@@ -136,8 +136,9 @@ def _delete_images(keys: Collection[str]) -> None:
 
 
 def _delete_the_rest(traces: Traces) -> None:
+    for ids in batched(traces.namings):
+        image_selection.delete(Naming.objects.filter(pk__in=ids))
     for model, keys in (
-        (Naming, traces.namings),
         (Override, traces.overrides),
         (Report, traces.reports),
         (Takedown, traces.takedowns),

@@ -49,7 +49,7 @@ def image_storage(folder: Path) -> Config:
         except ValueError:
             env.refuse("LINKCARD_STORAGE_OPTIONS", "must be a JSON object")
     if bucket := env.text("AWS_STORAGE_BUCKET_NAME"):
-        return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3(bucket)}
+        return {"BACKEND": "imaging.storage.bucket.BucketStorage", "OPTIONS": _s3(bucket)}
     return {"BACKEND": "imaging.storage.folder.FolderStorage", "OPTIONS": {"location": folder}}
 
 

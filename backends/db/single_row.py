@@ -29,7 +29,7 @@ def select(model: type[M], key: str) -> M | None:
 
 
 def insert(row: models.Model) -> bool:
-    """Insert the row. Returns False if the key already exists."""
+    """Insert the row. Returns False if its key, or another unique value, already exists."""
     connection, model = db.connections["default"], type(row)
     values = _db_values(connection, model, {name: getattr(row, name) for name in _names(model)})
     if not _execute(connection, _insert_sql(model), values).rowcount:
@@ -85,7 +85,9 @@ def _db_values(
 
 @functools.cache
 def _fields(model: type[models.Model]) -> dict[str, Any]:
-    return {field.attname: field for field in model._meta.concrete_fields}
+    """All but an automatic id, which the database fills in."""
+    fields = model._meta.concrete_fields
+    return {field.attname: field for field in fields if field is not model._meta.auto_field}
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """The request id, which links a request's log lines to those of the tasks that it started."""
 
+import random
 import re
-import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -33,4 +33,4 @@ def id_behind(errors: Iterable[BaseException]) -> str:
 def id_of(headers: Mapping[bytes, bytes]) -> str:
     """The caller's X-Request-ID if it is safe to log, otherwise a new id."""
     given = headers.get(b"x-request-id", b"")
-    return given.decode() if _SAFE_ID.fullmatch(given) else secrets.token_hex(8)
+    return given.decode() if _SAFE_ID.fullmatch(given) else random.randbytes(8).hex()

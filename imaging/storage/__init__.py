@@ -19,6 +19,10 @@ class Variant(NamedTuple):
     extension: Literal["webp", "jpg"] = "webp"
     width: int | None = None
 
+    def of_width(self, width: int) -> "Variant":
+        """The variant that serves this one for a copy of this width, which is never enlarged."""
+        return Variant(self.extension) if self.width and self.width >= width else self
+
 
 ORIGINAL = Variant()
 VARIANTS = [Variant(*choice) for choice in itertools.product(("webp", "jpg"), (None, *WIDTHS))]  # type: ignore[arg-type]

@@ -132,7 +132,7 @@ def assert_every_answer_was_sound(traffic, name):
         "hit": {200},
         "click": {302},
         "miss": {200, 202} | outage_status,
-        "image": {200} | ({503} if name in ("postgres", "storage") else set()),
+        "image": {200} | ({503} if name == "storage" else set()),
         "shorten": {201} | outage_status,
         "takedown": {201} | outage_status,
     }

@@ -12,6 +12,7 @@ from benchmarks.compare.rows import (
     redirects,
     scale,
     short_links,
+    stored_images,
 )
 
 ROWS = {
@@ -19,6 +20,9 @@ ROWS = {
     "cached": ("Cached card, spread over 100,000 URLs", cached.spread),
     "paced": ("The same at 2,300/s", cached.paced),
     "hot": ("Cached card, one hot URL", cached.hot),
+    "stored": ("Stored image, spread over 5,000 files", stored_images.spread),
+    "stored-paced": ("The same at 1,380/s", stored_images.paced),
+    "stored-hot": ("Stored image, one hot file", stored_images.hot),
     "redirect": ("Redirect, spread over 100,000 codes", redirects.spread),
     "redirect-paced": ("The same at 4,000/s", redirects.paced),
     "redirect-hot": ("Redirect, one hot code", redirects.hot),

@@ -1,0 +1,1 @@
+"""Serving a stored image without the database: its cache entry, its headers and the fast path."""
