@@ -14,7 +14,7 @@ from previews.card_data import CardData, Raw, Status
 from previews.cards import PendingCard
 from previews.render import facts, snippet
 
-TEXT_FIELDS = "type title description site_name author published_at language canonical_url".split()
+TEXT_FIELDS = "title description type site_name author published_at language canonical_url".split()
 NOT_LAYERS = ("redirects", "warnings", "image_source", "icon_source", "refused_images")
 OWN_REFUSALS = (Failure.PRIVATE_ADDRESS, Failure.BLOCKED_PORT)
 ALLOW_ADVICE = (
