@@ -1,7 +1,7 @@
-"""Passes many rows as one JSON parameter, which costs a tenth of binding every value."""
+"""Passes many rows in a few parameters, which costs a tenth of binding every value."""
 
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import msgspec
@@ -29,10 +29,23 @@ def parameter(rows: Iterable[Sequence[Any]]) -> str:
     return msgspec.json.encode(list(rows)).decode()
 
 
-def run(sql: str, rows: Iterable[Sequence[Any]], **types: str) -> list[Any]:
-    """Execute SQL in which `{rows}` selects these rows, and return its result if it has one."""
+def run(sql: str, rows: Iterable[Sequence[Any]], *leading: Any, **types: str) -> list[Any]:
+    """Execute SQL in which `{rows}` selects these rows, and return its result if it has one.
+
+    `leading` are the parameters that come before `{rows}`. Without rows, nothing is executed.
+    PostgreSQL gets an array for each column, which it reads in half the time that JSON takes.
+    """
+    if not (rows := list(rows)):
+        return []
+    if connection.vendor == "postgresql":
+        # The subquery hides the length from the planner, which would scan a table to join it.
+        columns = (f"unnest((SELECT %s::{types[name]}[])) AS {name}" for name in types)
+        source = f"SELECT {', '.join(columns)}"
+        values = [_array(list(map(itemgetter(place), rows))) for place in range(len(types))]
+    else:
+        source, values = select(**types), [parameter(rows)]
     with connection.cursor() as cursor:
-        cursor.execute(sql.format(rows=select(**types)), [parameter(rows)])
+        cursor.execute(sql.format(rows=source), [*leading, *values])
         return list(cursor.fetchall()) if cursor.description else []
 
 
@@ -59,3 +72,9 @@ def insert(rows: Sequence[models.Model], *, or_update: Sequence[str] = ()) -> No
                 each[place] = adapt(each[place])
     with connection.cursor() as cursor:
         cursor.execute(sql, [parameter(values)])
+
+
+def _array(values: list[Any]) -> str | list[Any]:
+    """JSON without escapes is an array literal but for its brackets, and far quicker to make."""
+    encoded = msgspec.json.encode(values).decode()
+    return values if "\\" in encoded else f"{{{encoded[1:-1]}}}"

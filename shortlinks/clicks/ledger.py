@@ -4,6 +4,7 @@ import functools
 import uuid
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 from django.db import connection, transaction
@@ -81,16 +82,10 @@ def record(batch: Batch) -> None:
 def add(rows: Sequence[TallyRow], clicked_at: datetime) -> None:
     """Add distinct rows to the tallies, totals and summaries. Call it in a transaction."""
     summaries.lock(exclusive=False)
-    totals = bulk_insert.parameter((row[0], row[-2], row[-1]) for row in rows)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            ADD_TOTALS.format(rows=bulk_insert.select(**TOTAL_COLUMNS)),
-            [connection.ops.adapt_datetimefield_value(clicked_at), totals],
-        )
-        all_time = dict(cursor.fetchall())
-        cursor.execute(
-            ADD_TALLIES.format(rows=bulk_insert.select(**COLUMNS)), [bulk_insert.parameter(rows)]
-        )
+    totals = map(itemgetter(0, -2, -1), rows)
+    when = connection.ops.adapt_datetimefield_value(clicked_at)
+    all_time = dict(bulk_insert.run(ADD_TOTALS, totals, when, **TOTAL_COLUMNS))
+    bulk_insert.run(ADD_TALLIES, rows, **COLUMNS)
     summaries.add(rows, all_time)
 
 
