@@ -26,21 +26,14 @@ class Connections:
     """Opens another whenever all are busy, so that no request waits for an earlier one."""
 
     def __init__(self, endpoint):
-        self._port = endpoint.port
-        lines = [" HTTP/1.1", f"Host: 127.0.0.1:{endpoint.port}", *endpoint.headers]
-        self._rest = "\r\n".join(lines) + "\r\n"
+        self._endpoint = endpoint
         self._idle = []
 
     async def ask(self, target, json=""):
-        """A GET, or a POST of this ASCII JSON."""
-        request = f"GET {target}{self._rest}\r\n"
-        if json:
-            fields = f"Content-Type: application/json\r\nContent-Length: {len(json)}\r\n"
-            request = f"POST {target}{self._rest}{fields}\r\n{json}"
         async with asyncio.timeout(TIMEOUT_SECONDS):
             reader, writer = await self._take()
             try:
-                writer.write(request.encode())
+                writer.write(request(self._endpoint, target, json))
                 response = await _read_response(reader)
             except BaseException:
                 writer.close()
@@ -58,7 +51,28 @@ class Connections:
             if asyncio.get_running_loop().time() - since < IDLE_SECONDS and not reader.at_eof():
                 return reader, writer
             writer.close()
-        return await asyncio.open_connection("127.0.0.1", self._port)
+        return await asyncio.open_connection("127.0.0.1", self._endpoint.port)
+
+
+def request(endpoint, target, json=""):
+    """A GET, or a POST of this ASCII JSON."""
+    lines = [f"{'POST' if json else 'GET'} {target} HTTP/1.1", f"Host: 127.0.0.1:{endpoint.port}"]
+    if json:
+        lines += ["Content-Type: application/json", f"Content-Length: {len(json)}"]
+    return "\r\n".join([*lines, *endpoint.headers, "", json]).encode()
+
+
+def is_whole(data):
+    """Whether these bytes hold all of a response."""
+    head, end, body = data.partition(b"\r\n\r\n")
+    length = _LENGTH.search(head)
+    return bool(end) and (len(body) >= int(length[1]) if length else body.endswith(b"0\r\n\r\n"))
+
+
+def parsed(data):
+    """A whole response, whose body is not chunked or is not needed."""
+    head, end, body = data.partition(b"\r\n\r\n")
+    return Response(int(head[9:12]), head + end, body)
 
 
 def get(endpoint, target):

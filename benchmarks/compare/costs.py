@@ -40,6 +40,14 @@ def in_turns(runs, rounds):
     return {name: _median([turn[name] for turn in turns]) for name in turns[0]}
 
 
+def of_loads(service, loads, rounds):
+    """Like `in_turns`, for several named loads on one service."""
+    for run in loads.values():
+        run()
+    turns = [{name: measure(service, run) for name, run in loads.items()} for _ in range(rounds)]
+    return {name: _median([turn[name] for turn in turns]) for name in loads}
+
+
 def _median(costs):
     middle = sorted(costs, key=lambda cost: cost.microseconds)[len(costs) // 2]
     middle.outcome = middle.outcome._replace(errors=sum(cost.outcome.errors for cost in costs))

@@ -31,6 +31,12 @@ class Outcome(NamedTuple):
     p95_ms: float
     p99_ms: float
 
+    @classmethod
+    def of(cls, latencies, errors, seconds):
+        ranked = sorted(latencies)
+        marks = (ranked[math.ceil(len(ranked) * share) - 1] * 1000 for share in (0.5, 0.95, 0.99))
+        return cls(len(ranked), errors, seconds, *marks)
+
     @property
     def rate(self):
         return self.operations / self.seconds
@@ -107,6 +113,4 @@ class _Asker:
         self.connections.close()
 
     def outcome(self):
-        ranked = sorted(self.latencies)
-        marks = (ranked[math.ceil(len(ranked) * share) - 1] * 1000 for share in (0.5, 0.95, 0.99))
-        return Outcome(len(ranked), self.errors, time.perf_counter() - self.started, *marks)
+        return Outcome.of(self.latencies, self.errors, time.perf_counter() - self.started)

@@ -1,9 +1,13 @@
 -- Asks for the targets on standard input in turn, and ends with the fields of a load.Outcome.
+-- JSON after a target is posted.
 local requests, position = {}, 0
 
 function init()
-  for target in io.lines() do
-    requests[#requests + 1] = wrk.format("GET", target)
+  for line in io.lines() do
+    local target, json = line:match("(%S+) ?(.*)")
+    local body = json ~= "" and json or nil
+    wrk.headers["Content-Type"] = body and "application/json"
+    requests[#requests + 1] = wrk.format(body and "POST" or "GET", target, nil, body)
   end
 end
 

@@ -20,7 +20,7 @@ def saturate(endpoint, questions, seconds):
     command += [f"--header={header}" for header in endpoint.headers]
     done = subprocess.run(
         [*command, f"http://127.0.0.1:{endpoint.port}"],
-        input="".join(f"{question.target}\n" for question in questions),
+        input="".join(f"{question.target} {question.json}\n" for question in questions),
         capture_output=True,
         text=True,
         check=True,

@@ -1,15 +1,17 @@
 """Requests for cards that are already cached."""
 
+import json
 import random
 from functools import partial
 from itertools import cycle, islice, repeat
 
-from benchmarks.compare import client, costs, figures, load, sites, wrk
+from benchmarks.compare import client, costs, figures, load, seeds, sites, wrk
 from benchmarks.compare.figures import OURS, Figure, Result, Target
 from benchmarks.compare.services import limit
 
 PEAK_RATE = 2300
 ROUND_SECONDS = 2
+CACHED_GET = "a cached GET"
 
 
 def spread(bench):
@@ -29,6 +31,28 @@ def hot(bench):
     questions = {ours: bench.fetch(ours, [bench.model])}
     spent, facts = beside_nginx(bench, ours.endpoint, questions)
     return Result([figures.cpu(spent, Target(6, "nginx"))], spent, facts)
+
+
+def message(bench):
+    """A sentence with one link, beside a GET of that link's card."""
+    ours, by_get = bench.linkcard, bench.cached_cards
+
+    def by_post(number):
+        url = seeds.url_of(number)
+        seed = seeds.Seed(url, bench.model.title)
+        return load.Question(
+            "/api/v1/previews",
+            lambda seen: ours.shows(json.loads(seen.body)["results"][0]["card"], seed),
+            json.dumps({"text": f"Have you seen {url}? I had no idea that it still turns."}),
+        )
+
+    loads = {OURS: [by_post(number) for number in range(bench.spread)], CACHED_GET: by_get}
+    runs = {
+        name: partial(wrk.saturate, ours.endpoint, questions, ROUND_SECONDS)
+        for name, questions in loads.items()
+    }
+    spent = costs.of_loads(ours, runs, bench.rounds)
+    return Result([figures.cpu(spent, Target(3, CACHED_GET))], spent)
 
 
 def paced(bench):

@@ -1,7 +1,6 @@
 """Links that decide, and statistics. Each is compared with the simplest case, in the same run."""
 
 import json
-import statistics
 from functools import partial
 
 from benchmarks.compare import client, costs, load, seeds, wrk
@@ -32,13 +31,11 @@ def rules(bench):
     found, spent = [], {}
     for what, count in (("CPU, spread over the codes", len(plain)), ("CPU, one hot code", 1)):
         loads = {PLAIN: plain[:count], OURS: ruled[:count]}
-        turns = [
-            {name: costs.measure(ours, partial(saturate, each)) for name, each in loads.items()}
-            for _ in range(1 + bench.rounds)
-        ][1:]  # The first round warms up.
-        cpu = {name: statistics.median(turn[name].microseconds for turn in turns) for name in loads}
+        runs = {name: partial(saturate, questions) for name, questions in loads.items()}
+        measured = costs.of_loads(ours, runs, bench.rounds)
+        cpu = {name: cost.microseconds for name, cost in measured.items()}
         found.append(Figure(what, cpu[OURS], "µs", {PLAIN: cpu[PLAIN]}, Target(1.5, PLAIN)))
-        spent = spent or turns[-1]
+        spent = spent or measured
     return Result(found, spent)
 
 
