@@ -37,6 +37,12 @@ def owner_of_account(account_id: int) -> str:
     return f"account:{account_id}"
 
 
+def account_of(owner: str) -> int | None:
+    """The reverse of `owner_of_account`. None for any other owner."""
+    kind, _, account_id = owner.partition(":")
+    return int(account_id) if kind == "account" else None
+
+
 @contextmanager
 def on_behalf_of(who: Claimant) -> Iterator[None]:
     token = claimant.set(who)

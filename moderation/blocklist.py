@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -13,6 +13,8 @@ from fetcher.jobs.hashed_blocklist import HashedBlocklist
 from fetcher.match_keys import host_in, match_key_of, with_equivalents
 from moderation.change_feed import Mirror
 from moderation.models import Exemption, Reach, Subscription, Takedown
+from moderation.subscriptions import hashes
+from moderation.subscriptions.hashes import Hashes
 from moderation.subscriptions.listed import Lists
 
 CACHED_HOSTS = 16_384
@@ -55,7 +57,8 @@ class Blocklist:
         """The first block that covers any of these match keys."""
         if not self.is_empty:
             for spot in spots:
-                if self._may_match_cached(spot.partition("/")[0]) and self._is_blocked(spot):
+                test = self._test_cached(spot.partition("/")[0])
+                if test and test(spot):
                     return next(self.matches(spots), None)
         return None
 
@@ -76,7 +79,7 @@ class Blocklist:
 
     def affects(self, domain: str) -> bool:
         """Whether anything within a registrable domain may be blocked."""
-        return domain in self.domains or (bool(self.lists) and self.lists.may_cover(domain))
+        return domain in self.domains or bool(self.lists.within(urls.host_and_parents(domain)))
 
     @property
     def exclusions(self) -> HashedBlocklist:
@@ -93,19 +96,37 @@ class Blocklist:
 
     def note_change(self) -> None:
         """Start new caches. A thread that is filling an old one can then do no harm."""
-        self._may_match_cached = functools.lru_cache(CACHED_HOSTS)(self._may_match)
+        self._test_cached = functools.lru_cache(CACHED_HOSTS)(self._test_for)
         self._is_blocked = functools.lru_cache(CACHED_SPOTS)(lambda spot: any(self.matches([spot])))
         self._exclusions = functools.cache(self._hashed)
         self.is_empty = not (self.domains or self.lists)
 
-    def _may_match(self, authority: str) -> bool:
-        """Nearly always False. A site with several spellings may be blocked under another host."""
+    def _test_for(self, authority: str) -> Callable[[str], bool] | None:
+        """The cheapest test of whether a match key of this host may be blocked. None if none is."""
         host = host_in(authority)
-        if sites.current().find(host).spellings:
+        site, names = sites.current().find(host), urls.host_and_parents(host)
+        if site.spellings:  # Its pages may be blocked under another host.
+            return self._is_blocked
+        lists = self.lists.within(names)
+        if not lists and self._affected_hosts.keys().isdisjoint(names):
+            return None
+        prefixes = tuple(prefix for prefix, _ in self._filed.get(host, ()))
+        has_block_above = any(name in self._filed for name in names[1:]) or any(
+            hashes.of_entry(name) in entries for entries in lists for name in names
+        )
+        if site is not sites.UNKNOWN or has_block_above:
+            return self._is_blocked
+        return functools.partial(self._is_named, prefixes, lists)
+
+    def _is_named(self, prefixes: tuple[str, ...], lists: list[Hashes], spot: str) -> bool:
+        """For a host whose keys have one spelling. A takedown of all of it has the prefix ""."""
+        if spot in self._filed or spot.startswith(prefixes):
             return True
-        if not self._affected_hosts.keys().isdisjoint(urls.host_and_parents(host)):
-            return True
-        return bool(self.lists) and self.lists.may_cover(host)
+        value = hashes.of_entry(spot) if lists else 0
+        for entries in lists:  # noqa: SIM110 (A generator would double the cost.)
+            if value in entries:
+                return True
+        return False
 
     def _listed(self, spellings: list[str]) -> Iterator[Block]:
         for spot in spellings:

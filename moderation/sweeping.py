@@ -1,4 +1,4 @@
-"""Deletes expired sessions, old closed reports and old restored takedowns, in batches."""
+"""Deletes expired sessions and old closed reports, restored takedowns and usage, in batches."""
 
 from datetime import timedelta
 from typing import Any
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from backends.batches import delete_some
-from moderation.models import Report, Takedown
+from moderation.models import DailyUsage, Report, Takedown
 
 BATCH = 100  # Small, because each deleted takedown is announced to every process.
 
@@ -27,4 +27,6 @@ def _outdated() -> list[QuerySet[Any]]:
         outdated.append(closed.filter(created_at__lt=now - timedelta(days=days)))
     if days := settings.LINKCARD_RESTORED_TAKEDOWN_DAYS:
         outdated.append(Takedown.objects.filter(restored_at__lt=now - timedelta(days=days)))
+    if days := settings.LINKCARD_USAGE_DAYS:
+        outdated.append(DailyUsage.objects.filter(day__lt=now.date() - timedelta(days=days)))
     return outdated

@@ -19,7 +19,7 @@ from fetcher.links import Link, link_to
 from fetcher.match_keys import match_keys_of
 from imaging import attachment
 from moderation import blocklist, fetch_gate
-from moderation.accounts import quotas
+from moderation.accounts import quotas, usage
 from previews import aliases, card_cache, overrides
 from previews.card_cache import CachedCard
 from previews.card_data import CardData, Raw, Status
@@ -224,6 +224,7 @@ def _lease_and_queue(
     if not card.take_lease(token, address=link.address, **fields):
         quotas.refund(terms.limits, token)
         return card_cache.stored(card.key)
+    usage.count_for_claimant("fetches")
     if had_picture:
         attachment.detach([card.key])
     if refusal := fetch_gate.send(card, card.fetch_request(terms.priority)):

@@ -7,6 +7,9 @@ from django.dispatch import Signal
 publishing = Signal()
 published = Signal()
 
+# Sent with `card` when its redirects may have changed, before anybody is woken for it.
+redirected = Signal()
+
 # Sent with `account`, `ref` and `cards`, which maps each link of the message to its `PendingCard`.
 message_named = Signal()
 

@@ -19,8 +19,9 @@ SECONDS = {
 }
 
 
-def entries(*, heal_seconds: float) -> dict[str, dict[str, Any]]:
+def entries(*, heal_seconds: float, checks_links: bool = False) -> dict[str, dict[str, Any]]:
+    by_settings = {"heal": heal_seconds} | ({"check_link_targets": 2} if checks_links else {})
     return {
         task: {"task": task, "schedule": seconds}
-        for task, seconds in (SECONDS | {"heal": heal_seconds}).items()
+        for task, seconds in (SECONDS | by_settings).items()
     }

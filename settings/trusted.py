@@ -72,6 +72,7 @@ LINKCARD_REPORT_DAYS = env.number("LINKCARD_REPORT_DAYS", 365, least=0, most=365
 LINKCARD_RESTORED_TAKEDOWN_DAYS = env.number(
     "LINKCARD_RESTORED_TAKEDOWN_DAYS", 365, least=0, most=36500
 )
+LINKCARD_USAGE_DAYS = env.number("LINKCARD_USAGE_DAYS", 730, least=0, most=36500)
 SESSION_COOKIE_AGE = env.number("LINKCARD_SIGN_IN_DAYS", 14, most=365) * 24 * 3600
 LINKCARD_REQUIRE_TWO_FACTOR = env.choice(
     "LINKCARD_REQUIRE_TWO_FACTOR", ("nobody", "staff", "everyone"), "nobody"
@@ -89,6 +90,7 @@ LINKCARD_SHORT_ROOT_URL = short_hosts.page("LINKCARD_SHORT_ROOT_URL")
 LINKCARD_SHORT_UNKNOWN_URL = short_hosts.page("LINKCARD_SHORT_UNKNOWN_URL")
 LINKCARD_LINK_SCHEMES = short_hosts.schemes("LINKCARD_LINK_SCHEMES")
 LINKCARD_COUNTRY_HEADER = env.text("LINKCARD_COUNTRY_HEADER", "CF-IPCountry")
+LINKCARD_CHECK_LINK_TARGETS = env.flag("LINKCARD_CHECK_LINK_TARGETS")
 LINKCARD_LINK_IDLE_DAYS = env.number("LINKCARD_LINK_IDLE_DAYS", 365, least=0, most=36500)
 
 CELERY_IMPORTS = [
@@ -96,7 +98,9 @@ CELERY_IMPORTS = [
     *(f"{app}.tasks" for app in ("moderation", "imaging", "previews", "events", "shortlinks")),
     "dashboard.tasks",
 ]
-CELERY_BEAT_SCHEDULE = schedule.entries(heal_seconds=LINKCARD_SLOT_SECONDS / 6)
+CELERY_BEAT_SCHEDULE = schedule.entries(
+    heal_seconds=LINKCARD_SLOT_SECONDS / 6, checks_links=LINKCARD_CHECK_LINK_TARGETS
+)
 
 INSTALLED_APPS = [
     "linkcard",

@@ -14,9 +14,10 @@ class ShortlinksConfig(AppConfig):
         from moderation.desk import coverage
         from previews import aliases
         from previews.erasing import counting, erased
+        from previews.signals import redirected
         from shortlinks import erasing, links
         from shortlinks.api import link_events
-        from shortlinks.cards import alias, owner_image
+        from shortlinks.cards import alias, owner_image, redirects
         from shortlinks.cards.coverage import links_within
         from shortlinks.clicks import buffer
         from shortlinks.models import search
@@ -32,5 +33,7 @@ class ShortlinksConfig(AppConfig):
         counting.connect(erasing.count)
         erased.connect(erasing.erase)
         links.changed.connect(link_events.note_change)
+        links.changed.connect(redirects.index)
+        redirected.connect(redirects.note_card)
         presenting.register_short_links(link_events.present)
         saving.settled.connect(owner_image.adopt_settled_image)

@@ -12,6 +12,7 @@ from fetcher.match_keys import match_keys_of
 from moderation.models import Reach
 from moderation.targets import Target, matcher, mentioning
 from shortlinks import destinations, hosts, links
+from shortlinks.cards import redirects
 from shortlinks.clicks import summaries
 from shortlinks.models import ShortLink, Tally
 from shortlinks.validation import LinkInput
@@ -25,6 +26,7 @@ def erase(target: Target, **kwargs: Any) -> None:
     for ids in batched(_ids_to_delete(target)):
         links.delete(ShortLink.objects.filter(pk__in=ids))
     _drop_other_targets(target)
+    redirects.erase(target)
     covered = matcher([target])
     for link in ShortLink.objects.filter(mentioning([target], "card_image_url")):
         if covered.find(match_keys_of(link.card_image_url)):

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Unpack
 
@@ -11,6 +12,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from backends.web.problems import Problem
+from moderation.accounts import usage
 from moderation.audit import Actor
 from moderation.models import Account, Action
 from shortlinks import codes, validation
@@ -27,7 +29,7 @@ MAX_PASSWORDS = 20  # Different ones in a batch. Each takes a good part of a sec
 EMPTIED = [
     *SETTINGS,
     *"account idle_since visits_used imported_from imported_clicks imported_bot_clicks".split(),
-    *"card_picture card_image_failure awaited_image".split(),
+    *"card_picture card_image_failure awaited_image redirects".split(),
 ]
 
 # Sent in the transaction that makes the change, with `kind` (created, updated or deleted) and
@@ -178,9 +180,12 @@ def delete(links: QuerySet[ShortLink], actor: Actor | None = None) -> int:
 
 
 def notify(kind: str, links: list[ShortLink]) -> None:
-    """Send `changed`, unless there are no links."""
+    """Send `changed`, unless there are no links. New ones count as usage."""
     if links:
         changed.send(ShortLink, kind=kind, links=links)
+    if kind == "created":
+        for owner, count in Counter(link.account_id for link in links if link.account_id).items():
+            transaction.on_commit(functools.partial(usage.count, "links", owner, count))
 
 
 def _locked(links: QuerySet[ShortLink]) -> list[ShortLink]:

@@ -2,7 +2,7 @@ from celery import shared_task
 
 from backends.process.task_base import TrustedTask, drain
 from shortlinks import expiry, idempotency
-from shortlinks.cards import owner_image
+from shortlinks.cards import owner_image, redirects
 from shortlinks.clicks import ledger
 
 
@@ -17,3 +17,8 @@ def sweep_links() -> None:
 @shared_task(name="adopt_link_images", base=TrustedTask)
 def adopt_link_images() -> None:
     owner_image.adopt_waiting()
+
+
+@shared_task(name="check_link_targets", base=TrustedTask)
+def check_link_targets() -> None:
+    redirects.check_due()

@@ -1,6 +1,8 @@
 """Seeding and timing that need the service's own code. Run through `Linkcard.call`."""
 
 import copy
+import json
+import statistics
 import time
 
 from django.contrib.auth.models import User
@@ -11,10 +13,12 @@ from backends.batches import batched
 from backends.cache import next_version
 from benchmarks.compare import seeds
 from fetcher import links
-from fetcher.match_keys import match_key_of
+from fetcher.match_keys import match_key_of, terms_of
 from imaging.models import Image, Naming
+from moderation import audit, targets
+from moderation.desk import coverage
 from moderation.models import Reach, Takedown
-from previews import card_cache, cards
+from previews import card_cache, cards, erasing
 from previews.models import Card
 from previews.pipeline import saving
 from previews.upkeep import sweep
@@ -44,18 +48,18 @@ def copy_card(model_url, start, stop):
     key = links.parse_link(model_url).key
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL session_replication_role = replica")  # No foreign key checks.
-        cursor.execute(
-            "CREATE TEMPORARY TABLE seed (key text, url text, domain text) ON COMMIT DROP"
-        )
+        columns = "key text, url text, domain text, visited jsonb, hops jsonb, terms jsonb"
+        cursor.execute(f"CREATE TEMPORARY TABLE seed ({columns}) ON COMMIT DROP")
         with cursor.copy("COPY seed FROM STDIN") as rows:
             for row in sorted(map(_seed_row, range(start, stop))):  # Sorted inserts are faster.
                 rows.write_row(row)
         own = {"key": "seed.key", "url_key": "seed.key", "url": "seed.url", "address": "seed.url"}
-        own |= {"domain": "seed.domain", "visited": "jsonb_build_array(seed.url)"}
+        own |= {"domain": "seed.domain", "visited": "seed.visited", "terms": "seed.hops"}
         _multiply(cursor, Card, own | {"checked_at": "clock_timestamp()"}, "key", key)
-        _multiply(cursor, Image, {"key": "seed.key"}, "key", Card.find(key).chosen_picture.key)
-        own = {"image_id": "seed.key", "namer": "seed.key", "domain": "seed.domain"}
-        own["spots"] = "jsonb_build_array(split_part(seed.url, '://', 2))"
+        own = {"spots": "jsonb_build_array(split_part(seed.url, '://', 2))", "terms": "seed.terms"}
+        picture = Card.find(key).chosen_picture
+        _multiply(cursor, Image, own | {"key": "seed.key"}, "key", picture.key)
+        own |= {"image_id": "seed.key", "namer": "seed.key", "domain": "seed.domain"}
         _multiply(cursor, Naming, own, "namer", key)
 
 
@@ -106,9 +110,41 @@ def time_beat_batches(rounds, among):
     return [_time_beat_batch(range(first, among, among // sweep.BATCH)) for first in range(rounds)]
 
 
+def time_staff_work(numbers):
+    """Median seconds to preview the takedown of a seeded link or site, and to erase a link."""
+
+    def median(work, chosen):
+        seconds = []
+        for target in chosen:
+            with transaction.atomic():
+                started = time.perf_counter()
+                assert work(target), f"Nothing was found of {target}."
+                seconds.append(time.perf_counter() - started)
+                transaction.set_rollback(True)
+        return statistics.median(seconds)
+
+    def preview(target):
+        return coverage.survey([target]).items
+
+    def erase(target):
+        return erasing.erase(target, audit.shell_user()).cards
+
+    of_links = [targets.of_link(seeds.url_of(number)) for number in numbers]
+    of_sites = [targets.parse(Reach.DOMAIN, seeds.host_of(n)) for n in numbers if n % 10]
+    return {
+        "preview of a link's takedown": median(preview, of_links),
+        "of a small site's": median(preview, of_sites),
+        "erasing a link": median(erase, of_links),
+    }
+
+
 def _seed_row(number):
+    """A fifth of the cards have a redirect."""
     url = seeds.url_of(number)
-    return links.digest(url), url, seeds.host_of(number).removeprefix("www.")
+    visited = [url, f"{url}/"] if number % 5 == 3 else [url]
+    spots = [address.partition("://")[2] for address in visited]
+    lists = map(json.dumps, (visited, terms_of(spots[1:]), terms_of(spots[:1])))
+    return links.digest(url), url, seeds.host_of(number).removeprefix("www."), *lists
 
 
 def _time_beat_batch(numbers):
@@ -128,7 +164,8 @@ def _time_beat_batch(numbers):
 
 def _multiply(cursor, model, own_values, column, value):
     """One copy of the row whose `column` is `value` for each row of `seed`."""
-    fields = [field for field in model._meta.concrete_fields if not field.db_returning]
+    fields = model._meta.concrete_fields
+    fields = [field for field in fields if not field.db_returning or field.column in own_values]
     names = ", ".join(f'"{field.column}"' for field in fields)
     values = ", ".join(own_values.get(each.column, f'model."{each.column}"') for each in fields)
     name = model._meta.db_table

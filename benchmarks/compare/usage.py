@@ -33,6 +33,12 @@ def megabytes(pids):
     return kibibytes * 1024 / 1e6
 
 
+def resident_megabytes(pid):
+    """Resident set size, which unlike the proportional one does not change with other processes."""
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGESIZE") / 1e6
+
+
 @contextmanager
 def sampling(read):
     """Gives a list that fills with readings while the block runs."""

@@ -52,9 +52,8 @@ class Line(NamedTuple):
     key: Any = None  # The value or link that it stands for, if it is a single one.
 
 
-def timeline(found: Stats) -> dict[str, Any]:
+def timeline(days: list[Day]) -> dict[str, Any]:
     """Bars of days, or of the smallest larger unit that fits."""
-    days = found.every_day()
     unit = next((u for u, of in UNITS.items() if len({of(d.day) for d in days}) <= MOST_BARS), "")
     groups = [list(g) for _, g in itertools.groupby(days, lambda d: UNITS[unit or "year"](d.day))]
     counts = [(sum(d.clicks for d in g), sum(d.bot_clicks for d in g)) for g in groups]

@@ -10,6 +10,7 @@ from dashboard.workspace.views import (
     security,
     sign_in,
     transfer,
+    usage,
     webhooks,
 )
 
@@ -43,6 +44,8 @@ of_account = [
     path("keys/<int:key_id>/revoke", keys.revoke, name="revoke-key"),
     path("webhooks", webhooks.index, name="webhooks"),
     path("webhooks/<int:webhook_id>", webhooks.show, name="webhook"),
+    path("usage", usage.index, name="usage"),
+    path("usage.csv", usage.as_csv, name="usage-csv"),
     path("hosts", hosts.index, name="hosts"),
 ]
 

@@ -39,4 +39,4 @@ class HasScope(permissions.BasePermission):
             return bool(view.takes_tokens)
         scope = view.required_scope()
         self.message = f"This needs a key with the '{scope}' scope."
-        return isinstance(request.auth, keys.Caller) and scope in request.auth.scopes
+        return isinstance(request.auth, keys.Caller) and scope in {None, *request.auth.scopes}

@@ -1,6 +1,7 @@
 """The base of every API view: JSON only, and an API key with the view's scope."""
 
 from collections.abc import Callable, Sequence
+from http import HTTPStatus
 from typing import Any, cast
 
 from django.http import HttpRequest
@@ -15,7 +16,7 @@ from backends.counters import Limit
 from backends.waiting import Watch
 from backends.web import long_poll
 from backends.web.json_codecs import JSONParser, JSONRenderer
-from moderation.accounts import keys, quotas
+from moderation.accounts import keys, quotas, usage
 from moderation.accounts.authentication import HasScope, KeyAuthentication
 from moderation.models import Scope
 
@@ -26,7 +27,7 @@ def validated(given: BaseSerializer[Any]) -> Any:
 
 
 class KeyedView(APIView):
-    scope: Scope
+    scope: Scope | None  # None lets any key in.
     takes_tokens = False  # True only for a route that reads cards.
 
     authentication_classes: Sequence[type[authentication.BaseAuthentication]] = [KeyAuthentication]
@@ -42,8 +43,20 @@ class KeyedView(APIView):
     def fetch_limits(self) -> list[Limit]:
         return quotas.limits_of(self.caller, self.request.headers.get("X-End-User", ""))
 
-    def required_scope(self) -> Scope:
+    def required_scope(self) -> Scope | None:
         return self.scope
+
+    def perform_authentication(self, request: Request) -> None:
+        super().perform_authentication(request)
+        if isinstance(request.auth, keys.Caller):
+            usage.count("requests", self.caller.account.pk)
+
+    def finalize_response(
+        self, request: Request, response: Response, *args: Any, **kwargs: Any
+    ) -> Response:
+        if response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
+            usage.count("refusals", self.caller.account.pk)
+        return super().finalize_response(request, response, *args, **kwargs)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # Always answer in JSON.

@@ -22,6 +22,9 @@ ALLOWED = {
     "moderation.takedown": ("view", "add", "change"),
     "moderation.report": ("view", "change"),
     "moderation.domainrule": EVERYTHING,
+    "moderation.subscription": ("view",),
+    "moderation.exemption": ("view", "add", "delete"),
+    "moderation.dailyusage": ("view",),
     "moderation.auditentry": ("view",),
     "shortlinks.shortlink": ("view", "change", "delete"),
 }

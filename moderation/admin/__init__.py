@@ -2,7 +2,7 @@
 
 from django.contrib import admin
 
-from moderation.admin import accounts, audit, reports, rules, takedowns, users  # noqa: F401
+from moderation.admin import accounts, audit, block_lists, reports, rules, takedowns, usage, users  # noqa: F401
 
 admin.site.site_header = admin.site.site_title = "Linkcard"
 admin.site.index_title = "Support desk"

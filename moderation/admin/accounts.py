@@ -65,7 +65,13 @@ class NewKeyForm(KeyForm):
 @admin.register(Account)
 class AccountAdmin(StaffAdmin[Account]):
     form = AccountForm
-    list_display = ["name", "fetches_per_minute", "end_user_fetches_per_minute", "its_keys"]
+    list_display = [
+        "name",
+        "fetches_per_minute",
+        "end_user_fetches_per_minute",
+        "its_keys",
+        "its_usage",
+    ]
     ordering = ["name"]
     search_fields = ["name"]
 
@@ -76,6 +82,11 @@ class AccountAdmin(StaffAdmin[Account]):
     def its_keys(self, account: Account) -> str:
         keys_page = helpers.address("moderation_apikey_changelist", account=str(account.pk))
         return helpers.link(keys_page, "Keys")
+
+    @admin.display(description="usage")
+    def its_usage(self, account: Account) -> str:
+        days = helpers.address("moderation_dailyusage_changelist", account=str(account.pk))
+        return helpers.link(days, "Usage")
 
 
 @admin.register(ApiKey)

@@ -37,3 +37,10 @@ REPORT = [
     OpenApiExample("A complaint", _REPORT, request_only=True),
     OpenApiExample("Filed", {"id": 3, **_REPORT, "created_at": _AT}, response_only=True),
 ]
+_USED = {"requests": 5200, "fetches": 940, "refusals": 0, "links": 12, "clicks": 380}
+USAGE = [
+    OpenApiExample(
+        "One day",
+        {"from": _AT[:10], "to": _AT[:10], **_USED, "by_day": [{"day": _AT[:10], **_USED}]},
+    )
+]

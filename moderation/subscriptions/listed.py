@@ -38,15 +38,13 @@ class Lists:
             held[row.pk] = HeldList(row, entries)
         self._held = dict(sorted(held.items()))
 
-    def may_cover(self, host: str) -> bool:
-        """Whether a list names anything within a registrable domain that holds the host."""
-        names = urls.host_and_parents(host)
-        for name in names[:-1] or names:  # A top-level domain is never listed.
-            marker = hashes.of_marker(name)
-            for each in self._held.values():
-                if marker in each.hashes:
-                    return True
-        return False
+    def within(self, names: list[str]) -> list[Hashes]:
+        """The lists that name anything within a registrable domain among a host and its parents."""
+        if not self._held:
+            return []
+        markers = [hashes.of_marker(name) for name in names[:-1] or names]  # No top-level domain.
+        lists = (each.hashes for each in self._held.values())
+        return [entries for entries in lists if any(map(entries.__contains__, markers))]
 
     def matches(self, spot: str, host: str) -> Iterator[tuple[Subscription, str, str]]:
         """Each list that covers the match key, with the reach and the text of its entry."""

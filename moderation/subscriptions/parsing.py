@@ -22,7 +22,7 @@ LOCAL_NAMES = frozenset(
     "ip6-localnet ip6-mcastprefix ip6-allnodes ip6-allrouters ip6-allhosts".split()
 )
 
-_COMMENT = re.compile(r"""["']?(?:[#!;]|//\s|\[Adblock|sep=.$)|[,;\t" ]*$""")
+_COMMENT = re.compile(r"""["']?(?:[#!;]|```|//\s|\[Adblock|sep=.$)|[,;\t" ]*$""")
 _CLOSING_COMMENT = re.compile(r"\s[#;].*")
 _HOSTS_LINE = re.compile(r"(?:[\d.]+|[0-9a-f]*:[0-9a-f:]+(?:%\w+)?)\s+([^#]+)(?:#.*)?")
 _NUMBERED_ROW = re.compile(r'"?\d+"?([,;\t])')

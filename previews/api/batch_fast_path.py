@@ -15,6 +15,7 @@ from backends.web.bodies import Replayable
 from backends.web.fast_path import Reply, Scope
 from fetcher import links
 from fetcher.linkify import Markup
+from moderation.accounts import usage
 from previews import aliases
 from previews.api import fast_path
 from previews.api.batches import Batch
@@ -63,6 +64,7 @@ async def answer(scope: Scope, receive: Replayable) -> Reply | None:
         cards = await asyncio.gather(*(_cached_card(link, caller.max_card_age) for link in wanted))
     if not all(cards):
         return None
+    usage.fast_requests[caller.account.pk] += 1
     body = msgspec.json.encode(batch.answer([{"card": card} for card in cards]))
     return Reply(200, fast_path.HEADERS, body, "previews", "hit")
 

@@ -17,7 +17,7 @@ from backends.web.fast_path import Reply, Scope
 from fetcher import links
 from fetcher.match_keys import match_keys_of
 from moderation import blocklist, change_feed
-from moderation.accounts import keys, quotas
+from moderation.accounts import keys, quotas, usage
 from moderation.models import Takedown
 from previews import aliases, card_cache, cards
 from previews.api.parameters import DEFAULT_WAIT, MAX_WAIT
@@ -59,6 +59,7 @@ async def answer(scope: Scope) -> Reply | None:
         return None
     query_string, max_age = scope["query_string"], caller.max_card_age
     if (hot := _hot.get(query_string)) and (not max_age or hot[1].is_young(time.time(), max_age)):
+        usage.fast_requests[caller.account.pk] += 1
         return hot[0]
     query = _parse(query_string)
     if query is None:
@@ -72,7 +73,10 @@ async def answer(scope: Scope) -> Reply | None:
         limits = quotas.limits_of(caller, headers.get(b"x-end-user", b"").decode("latin-1"))
         claimant = shares.Claimant(shares.owner_of_account(caller.account.pk))
         with tracing.on_behalf_of(tracing.id_of(headers)), shares.on_behalf_of(claimant):
-            return await _miss(query, cards.RequestOptions(limits, max_age), entry)
+            answered = await _miss(query, cards.RequestOptions(limits, max_age), entry)
+        usage.fast_requests[caller.account.pk] += answered is not None  # Or the view counts it.
+        return answered
+    usage.fast_requests[caller.account.pk] += 1
     early_refresh.note(key, entry)
     reply = _reply(query.link, entry, "hit")
     _hot.put(query_string, (reply, entry))

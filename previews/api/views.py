@@ -8,9 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backends.counters import Limit
+from backends.errors import RateLimited
 from backends.web.problems import Problem, problem_of
 from fetcher import links
 from fetcher.urls import InvalidURL, typed_address
+from moderation.accounts import usage
 from moderation.accounts.keyed_view import KeyedView, validated
 from moderation.accounts.openapi import errors
 from moderation.models import Scope
@@ -182,6 +184,8 @@ class BatchView(CardView):
             sections = includes.wants_section(address, query)
             return _Requested(self.ask(link, fetch=query["fetch"], sections=sections), address)
         except Exception as error:
+            if isinstance(error, RateLimited):
+                usage.count("refusals", self.caller.account.pk)
             if problem := problem_of(error):
                 return problem
             raise

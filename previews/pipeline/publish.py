@@ -20,8 +20,11 @@ def publish(card: Card, fields: Fields) -> bool:
     """Save and cache the card. Returns False, unsaved, if its row changed since it was read."""
     if card.fetched_at:
         signals.publishing.send(Card, card=card)
+    may_have_had_redirects = card.visited[1:] or card.forced_at
     if not card.write(**fields):
         return False
+    if "visited" in fields and (may_have_had_redirects or (card.visited[1:] and card.spots[1:])):
+        signals.redirected.send(Card, card=card)
     entry = card_cache.entry_of(card)
     card_cache.remember(card.key, entry)
     if card.status != card_cache.PENDING or not card.lease:

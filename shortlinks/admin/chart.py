@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from backends import periods
 from shortlinks.clicks import devices, stats
 from shortlinks.models import ShortLink
 
@@ -28,7 +29,7 @@ class Bar(NamedTuple):
 
 
 def render(link: ShortLink) -> SafeString:
-    found = stats.of_link(link, stats.Period.of(days=DAYS))
+    found = stats.of_link(link, periods.Period.of(days=DAYS))
     peak = max((day.clicks + day.bot_clicks for day in found.by_day), default=0)
     bars = [
         Bar(day, people, bots, number * STEP, _height(people, peak), _height(bots, peak))

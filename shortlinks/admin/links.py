@@ -181,9 +181,8 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
 
     @admin.display(description="State")
     def standing(self, link: ShortLink) -> str:
-        notes = [
-            f"Taken down: {url}" for url in link.targets if blocklist.find([destinations.spot(url)])
-        ]
+        blocks = ((url, link.block_of(url)) for url in link.targets)
+        notes = [_why_stopped(url, block) for url, block in blocks if block]
         if link.max_visits:
             notes.append(f"{link.visits_used:,} of {link.max_visits:,} visits used.")
         return format_html("{}{}", self.state(link), format_html_join("", "<br>{}", zip(notes)))
@@ -217,3 +216,9 @@ class ShortLinkAdmin(StaffAdmin[ShortLink]):
             SafeString(qr.svg(link).decode()),  # Safe: the SVG holds only paths, and no text.
             format_html_join(" ", '<a class="act second" href="{}">Download {}</a>', files),
         )
+
+
+def _why_stopped(url: str, block: blocklist.Block) -> str:
+    verdict = f"On the block list {block.list_name}" if block.list_name else "Taken down"
+    is_direct = blocklist.find([destinations.spot(url)])
+    return f"{verdict}: {url}" if is_direct else f"{verdict}: {block.target}, where {url} redirects"

@@ -5,10 +5,11 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
+from backends import periods
 from shortlinks.api import examples
 from shortlinks.api.serializers import LinkQuery
 from shortlinks.clicks import stats
-from shortlinks.clicks.stats import Period, Stats
+from shortlinks.clicks.stats import Stats
 from shortlinks.models import ShortLink
 
 KEYS = {"referrer": "host"}  # A share's value has its dimension's name, except for these.
@@ -17,8 +18,8 @@ KEYS = {"referrer": "host"}  # A share's value has its dimension's name, except 
 class StatsQuery(LinkQuery):
     days = serializers.IntegerField(
         min_value=1,
-        max_value=stats.MAX_DAYS,
-        default=stats.DEFAULT_DAYS,
+        max_value=periods.MAX_DAYS,
+        default=periods.DEFAULT_DAYS,
         help_text="The period's length, unless `from` is given.",
     )
     to = serializers.DateField(required=False, help_text="The last day (UTC). Today by default.")
@@ -111,8 +112,8 @@ class StatsSerializer(PeriodStatsSerializer):
     countries = CountrySerializer(many=True)
 
 
-def period_in(query: dict[str, Any]) -> Period:
-    return Period.of(query.get("from"), query.get("to"), query["days"])
+def period_in(query: dict[str, Any]) -> periods.Period:
+    return periods.Period.of(query.get("from"), query.get("to"), query["days"])
 
 
 def of_link(link: ShortLink, query: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from backends.db import bulk_insert
+from moderation.accounts import usage
 from shortlinks.clicks import summaries
 from shortlinks.clicks.summaries import TallyRow
 from shortlinks.models import ClickBatch
@@ -76,17 +77,19 @@ def record(batch: Batch) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(CLAIM, [batch.id.hex, taken_at])
         if cursor.rowcount:
-            add(batch.rows, batch.taken_at)
+            sums = add(batch.rows, batch.taken_at)
+            totals = ((key, clicks) for key, (clicks, _) in sums.items() if key[2] == summaries.ALL)
+            usage.add({key[:2]: {"clicks": clicks} for key, clicks in totals if clicks})
 
 
-def add(rows: Sequence[TallyRow], clicked_at: datetime) -> None:
+def add(rows: Sequence[TallyRow], clicked_at: datetime) -> summaries.Sums:
     """Add distinct rows to the tallies, totals and summaries. Call it in a transaction."""
     summaries.lock(exclusive=False)
     totals = map(itemgetter(0, -2, -1), rows)
     when = connection.ops.adapt_datetimefield_value(clicked_at)
     all_time = dict(bulk_insert.run(ADD_TOTALS, totals, when, **TOTAL_COLUMNS))
     bulk_insert.run(ADD_TALLIES, rows, **COLUMNS)
-    summaries.add(rows, all_time)
+    return summaries.add(rows, all_time)
 
 
 def sweep() -> None:

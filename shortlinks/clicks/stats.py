@@ -3,44 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
-from typing import Any, NamedTuple, Self
+from datetime import date
+from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, QuerySet, Sum, TextField, When
 from django.db.models.functions import Cast
-from django.utils import timezone
 
-from backends.errors import InvalidInput
+from backends.periods import DEFAULT_DAYS, Period
 from moderation.models import Account
 from shortlinks.clicks import summaries
 from shortlinks.clicks.summaries import ALL, DETAILS, TAG
 from shortlinks.models import Leader, ShortLink, Summary, Tally
 
-DEFAULT_DAYS = 30
-MAX_DAYS = 3660
 MAX_SHARES = 100
 OTHERS = "(others)"  # The value of the share that sums those past `MAX_SHARES`.
 TOP_LINKS = 10
 CANDIDATES = 30
-EPOCH = date(1970, 1, 1)
-
-
-class Period(NamedTuple):
-    """UTC days, both included."""
-
-    first: date
-    last: date
-
-    @classmethod
-    def of(
-        cls, first: date | None = None, last: date | None = None, days: int = DEFAULT_DAYS
-    ) -> Self:
-        """Ends today unless told, and lasts `days` unless told. Raises `InvalidInput`."""
-        last = last or max(timezone.now().date(), first or EPOCH)
-        first = first or last - timedelta(days=min(days - 1, (last - date.min).days))
-        if first > last:
-            raise InvalidInput("The period ends before it starts.")
-        return cls(first, last)
 
 
 class Day(NamedTuple):
@@ -87,11 +65,8 @@ class Stats:
 
     def every_day(self) -> list[Day]:
         """`by_day` with the days between. Of a very long period, only from first to last click."""
-        known, (first, last) = {each.day: each for each in self.by_day}, self.period
-        if (last - first).days >= MAX_DAYS:
-            first, last = min(known, default=last), max(known, default=last)
-        days = (first + timedelta(days=n) for n in range((last - first).days + 1))
-        return [known.get(day, Day(day, 0, 0)) for day in days]
+        known = {each.day: each for each in self.by_day}
+        return [known.get(day, Day(day, 0, 0)) for day in self.period.days(known)]
 
 
 def of_link(link: ShortLink, period: Period) -> Stats:

@@ -52,8 +52,11 @@ def lock(*, exclusive: bool) -> None:
             cursor.execute(f"SELECT {function}(%s)", [ADVISORY_LOCK])
 
 
-def add(rows: Sequence[TallyRow], all_time: Mapping[int, int]) -> None:
-    """Add rows that have just been added to the tallies. `all_time` has their links' totals."""
+def add(rows: Sequence[TallyRow], all_time: Mapping[int, int]) -> Sums:
+    """Add rows that have just been added to the tallies, and return their sums.
+
+    `all_time` has their links' totals.
+    """
     found = bulk_insert.run(OWNERS, zip(all_time), link_id="bigint")
     owners = {link_id: (account_id, tag_text) for link_id, account_id, tag_text in found}
     alike: defaultdict[tuple[Any, ...], list[TallyRow]] = defaultdict(list)
@@ -66,8 +69,9 @@ def add(rows: Sequence[TallyRow], all_time: Mapping[int, int]) -> None:
         link_ids, *_, clicks, bot_clicks = zip(*some, strict=True)
         groups.append((account_id, tag_text, day, *details, sum(clicks), sum(bot_clicks)))
         clicked[account_id, day].update(compress(link_ids, clicks))
-    _write(sums_of(groups))
+    _write(sums := sums_of(groups))
     leaders.update(clicked, all_time)  # Second: the summaries' row locks keep other batches out.
+    return sums
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from shortlinks.models.links import (
     joined_tags,
     split_tags,
 )
+from shortlinks.models.targets import LinkTarget
 
 __all__ = [
     "MAX_VARIANT",
@@ -18,6 +19,7 @@ __all__ = [
     "ClickBatch",
     "CodeSequence",
     "Leader",
+    "LinkTarget",
     "Receipt",
     "ReservedHost",
     "ShortLink",

@@ -164,6 +164,12 @@ class ShortLink(models.Model):
     card_image_failure = models.CharField(max_length=32, blank=True)
     awaited_image = models.CharField(max_length=32, blank=True)
 
+    redirects = models.JSONField(
+        null=True,
+        editable=False,
+        help_text="The match keys that its targets' cards redirect through, by the target's.",
+    )
+
     objects = ShortLinkQuerySet.as_manager()
 
     # What `with_clicks` fills in.
@@ -222,12 +228,17 @@ class ShortLink(models.Model):
         others = (each["url"] for each in (*self.rules, *self.split))
         return list(dict.fromkeys(filter(None, (self.url, *others, self.fallback_url))))
 
+    def block_of(self, url: str) -> blocklist.Block | None:
+        """What blocks one of its targets, or an address that this is known to redirect to."""
+        spot = destinations.spot(url)
+        return blocklist.find([spot, *(self.redirects or {}).get(spot, ())])
+
     @property
     def state(self) -> State:
         """What a visitor whom no rule takes would meet."""
         now = timezone.now()
         usual = [variant["url"] for variant in self.split] or [self.url]
-        is_blocked = all(blocklist.find([destinations.spot(url)]) for url in usual)
+        is_blocked = all(map(self.block_of, usual))
         states = {
             State.TAKEN_DOWN: is_blocked or destinations.block_of_short_link(self.name),
             State.DISABLED: not self.enabled,

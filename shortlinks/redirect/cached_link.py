@@ -44,12 +44,17 @@ class CachedLink(msgspec.Struct, array_like=True, omit_defaults=True, tag=1, gc=
     forwards_query: bool
     card: OwnCard | None
     policy: Policy | None = None  # None for a plain link.
+    redirects: dict[str, list[str]] | None = None  # As in `ShortLink`.
 
     def aimed_at(self, destination: Destination | None) -> "CachedLink":
         """This link with another of its destinations as the target."""
         if destination is None:
             return self
         return msgspec.structs.replace(self, target=destination.url, spot=destination.spot)
+
+    def spots_through(self, spot: str) -> list[str]:
+        """The match key of one of its targets, and those that this is known to redirect to."""
+        return [spot, *self.redirects.get(spot, ())] if self.redirects else [spot]
 
     def used_up(self) -> "CachedLink":
         """This link as it is once its last visit has been taken."""
@@ -71,11 +76,11 @@ class CachedLink(msgspec.Struct, array_like=True, omit_defaults=True, tag=1, gc=
         return destinations.with_query(self.target, query)
 
     def block(self, query: bytes = b"", blocks: Blocklist | None = None) -> Block | None:
-        """The takedown that covers the target, the target with this query, or the link itself."""
+        """What blocks the target, its redirects, the target with this query, or the link itself."""
         blocks = blocks or blocklist.current()
         if blocks.is_empty:
             return None
-        spots = [self.spot]
+        spots = self.spots_through(self.spot)
         if query and self.forwards_query:
             spots.append(destinations.spot(self.location(query)))
         return blocks.find(spots) or destinations.block_of_short_link(self.name, blocks)

@@ -132,7 +132,8 @@ def _fall_back(
     link: CachedLink, fallback: Destination, visit: Visit, takedowns: Blocklist
 ) -> Decision:
     """The fallback gets no forwarded query, and a visit to it is not a click."""
-    if takedowns.find([fallback.spot]) or destinations.block_of_short_link(link.name, takedowns):
+    spots = link.spots_through(fallback.spot)
+    if takedowns.find(spots) or destinations.block_of_short_link(link.name, takedowns):
         return REMOVED
     if visit.is_inspection:
         return CardPage(fallback.url, False, fallback)

@@ -17,7 +17,7 @@ PRIMARY = "default"
 
 SELECT = """
 SELECT id, domain, code, revision, account_id, url, expires_at, forward_query,
-       card_title, card_description, card_picture,
+       card_title, card_description, card_picture, redirects,
        enabled, starts_at, max_visits, visits_used, password_hash <> '', fallback_url, merge_query,
        rules, split
 FROM shortlinks_shortlink WHERE code IN ({})
@@ -34,7 +34,7 @@ def read(names: Collection[Name], alias: str = PRIMARY) -> dict[Name, CachedLink
 
 def _route_of(row: tuple[Any, ...]) -> CachedLink:
     link_id, domain, code, revision, account_id, target, expires_at, forwards = row[:8]
-    card, policy = row[8:11], row[11:]
+    card, redirects, policy = row[8:11], row[11], row[12:]
     return CachedLink(
         link_id=link_id,
         name=(domain, code),
@@ -46,6 +46,7 @@ def _route_of(row: tuple[Any, ...]) -> CachedLink:
         forwards_query=bool(forwards),
         card=_card_of(*card) if any(card) else None,
         policy=None if policy == PLAIN else _policy_of(*policy),
+        redirects=redirects and msgspec.json.decode(redirects),
     )
 
 

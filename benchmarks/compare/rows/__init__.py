@@ -7,6 +7,7 @@ from benchmarks.compare.rows import (
     floods,
     guarded,
     idle,
+    large_lists,
     memory,
     new_links,
     redirects,
@@ -37,6 +38,7 @@ ROWS = {
     "floods": ("Silent sites, large pictures and a burst, from three accounts", floods.floods),
     "in-flight": ("370 fetches in flight", memory.in_flight),
     "growth": ("20,000 new cards", memory.growth),
+    "lists": ("50,000 takedowns, 20,000 keys and a million listed", large_lists.large_lists),
     "million": ("A million cards against 100,000", scale.million),  # It empties the cache.
     # Last: it drops the links' search index.
     "statistics": ("An account's 30 days over a million links", short_links.account_statistics),

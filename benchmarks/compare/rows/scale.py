@@ -33,10 +33,13 @@ def million(bench):
 def _timings(bench, cards):
     cost = _database_hits(bench, cards)
     batches = bench.linkcard.call("time_beat_batches", bench.size(7, quick=3), cards)
+    numbers = random.sample(range(cards), bench.size(30, quick=10))
+    of_staff = bench.linkcard.call("time_staff_work", numbers)
     timings = {
         "database hit": cost.outcome.checked().p50_ms,
         **_admin_timings(bench, cards),
         "beat batch": statistics.median(batches) * 1000,
+        **{what: seconds * 1000 for what, seconds in of_staff.items()},
     }
     return timings, cost
 

@@ -1,10 +1,10 @@
-"""Our full size, with a limited key, takedowns in force and metrics on."""
+"""Our full size, with a limited key, takedowns and a block list in force, and metrics on."""
 
 import json
 from collections import Counter, defaultdict
 from contextlib import contextmanager
 
-from benchmarks.compare import usage
+from benchmarks.compare import seeds, usage
 from benchmarks.compare.articles import PHOTO_SIZE
 from benchmarks.compare.client import Endpoint
 from benchmarks.compare.figures import OURS
@@ -13,6 +13,7 @@ from tests.support.processes import free_port
 from tests.support.stack import Stack
 
 FETCHES_PER_MINUTE = 1_000_000
+LISTED_ENTRIES = 20_000
 ROLE_OF_PART = {"cache": "redis", "broker": "redis"}
 
 
@@ -32,6 +33,9 @@ class Linkcard(Service):
         self.key = stack.create_key("benchmark", "--fetches-per-minute", FETCHES_PER_MINUTE)
         self.endpoint = Endpoint(stack.ports[0], (f"Authorization: Bearer {self.key}",))
         self.call("take_down_some")
+        seeds.write_block_list(path := stack.folder / "usual.txt", LISTED_ENTRIES)
+        stack.run("block_list", "add", "usual", path, "--minutes", 24 * 60)
+        stack.run("block_list", "sync")
 
     def shows(self, answer, article):
         image = answer["image"] or {}
@@ -39,10 +43,10 @@ class Linkcard(Service):
         seen = (answer["status"], answer["title"], has_photo)
         return seen == ("ready", article.title, article.has_photo)
 
-    def call(self, function, *arguments):
-        """Runs a function of `inside` with the service's settings, and gives its result."""
-        imports = "import json; from benchmarks.compare import inside"
-        code = f"{imports}; print(json.dumps(inside.{function}(*{arguments!r})))"
+    def call(self, function, *arguments, module="inside"):
+        """Runs a function of that module with the service's settings, and gives its result."""
+        imports = f"import json; from benchmarks.compare import {module}"
+        code = f"{imports}; print(json.dumps({module}.{function}(*{arguments!r})))"
         return json.loads(self.stack.python(code))
 
     def cache_hits(self):

@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from backends import periods
 from backends.errors import InvalidInput
 from shortlinks import hosts, qr
-from shortlinks.clicks import stats
 from shortlinks.models import ShortLinkQuerySet, State
 
 MAIN_HOST = "main"  # In a query, where an empty value means every host.
@@ -69,19 +69,19 @@ class PeriodForm(forms.Form):
     PRESETS = {7: "7 days", 30: "30 days", 90: "90 days", 365: "A year"}
 
     to = forms.DateField(required=False)
-    days = forms.IntegerField(required=False, min_value=1, max_value=stats.MAX_DAYS)
+    days = forms.IntegerField(required=False, min_value=1, max_value=periods.MAX_DAYS)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["from"] = forms.DateField(required=False)
-        self.period = stats.Period.of()  # Until valid dates replace it.
+        self.period = periods.Period.of()  # Until valid dates replace it.
 
     def clean(self) -> None:
         given = self.cleaned_data
         try:
             if not self.errors:
-                days = given["days"] or stats.DEFAULT_DAYS
-                self.period = stats.Period.of(given["from"], given["to"], days)
+                days = given["days"] or periods.DEFAULT_DAYS
+                self.period = periods.Period.of(given["from"], given["to"], days)
         except InvalidInput as error:
             raise forms.ValidationError(str(error)) from None
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from backends import periods
 from backends.web.problems import Problem
 from dashboard.models import Membership, Role
 from dashboard.workspace import charts, pages
@@ -36,7 +37,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
 @member_view(Role.VIEWER)
 @require_safe
 def account_csv(request: HttpRequest, member: Membership) -> HttpResponse:
-    scope, period = _scope_of(request, member), _strict_period(request)
+    scope, period = _scope_of(request, member), strict_period(request)
     return _csv(stats.of_account(member.account, period, scope.cleaned_data["tag"], scope.domain))
 
 
@@ -44,7 +45,7 @@ def account_csv(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_safe
 def link_csv(request: HttpRequest, member: Membership, link_id: int) -> HttpResponse:
     link = get_object_or_404(own_links(member), pk=link_id)
-    return _csv(stats.of_link(link, _strict_period(request)))
+    return _csv(stats.of_link(link, strict_period(request)))
 
 
 def dates_of(request: HttpRequest) -> filters.PeriodForm:
@@ -54,15 +55,21 @@ def dates_of(request: HttpRequest) -> filters.PeriodForm:
     return dates
 
 
-def chart_context(found: stats.Stats, dates: filters.PeriodForm) -> dict[str, Any]:
-    first, last = found.period
+def period_context(dates: filters.PeriodForm) -> dict[str, Any]:
+    first, last = dates.period
     return {
-        "stats": found,
+        "period": dates.period,
         "dates": dates,
         "dates_complaint": filters.complaints(dates),
         "preset": (last - first).days + 1 if last == timezone.now().date() else None,
+    }
+
+
+def chart_context(found: stats.Stats, dates: filters.PeriodForm) -> dict[str, Any]:
+    return period_context(dates) | {
+        "stats": found,
         "best_day": max(found.by_day, key=lambda day: day.clicks) if found.clicks else None,
-        "timeline": charts.timeline(found),
+        "timeline": charts.timeline(found.every_day()),
         "breakdowns": charts.breakdowns(found),
     }
 
@@ -74,7 +81,7 @@ def _scope_of(request: HttpRequest, member: Membership) -> filters.ScopeForm:
     return scope
 
 
-def _strict_period(request: HttpRequest) -> stats.Period:
+def strict_period(request: HttpRequest) -> periods.Period:
     dates = dates_of(request)
     if dates.errors:
         raise Problem(400, filters.complaints(dates))

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from backends.batches import batched
 from backends.process import tuning
 from backends.process.command_base import ServiceCommand
+from moderation.accounts import usage
 from previews.inputs import text_files
 from shortlinks.transfer import dates, importing
 from shortlinks.transfer.row_parser import Layout
@@ -44,11 +45,11 @@ class Command(ServiceCommand):
             notify=self._complain,
         )
         tuning.ease_garbage_collection()
-        with tqdm(
-            total=len(sheet), unit=" lines", delay=1, disable=not sys.stderr.isatty()
-        ) as progress:
+        progress = tqdm(total=len(sheet), unit=" lines", delay=1, disable=not sys.stderr.isatty())
+        with progress:
             for rows in batched(sheet, importing.BATCH):
                 run.add(rows)
+                usage.flush()
                 progress.update(rows[-1].line - progress.n)
         outcomes = ("created", "updated", "unchanged", "refused")
         counts = ", ".join(f"{run.outcomes[name]:,} {name}" for name in outcomes)

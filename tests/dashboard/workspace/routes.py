@@ -57,6 +57,8 @@ WORKSPACE = {
     "qr-svg": [Page(VIEWER)],
     "qr-png": [Page(VIEWER)],
     "link-csv": [Page(VIEWER)],
+    "usage": [Page(VIEWER)],
+    "usage-csv": [Page(VIEWER)],
     "analytics": [Page(VIEWER)],
     "analytics-csv": [Page(VIEWER)],
     "import": [Page(EDITOR), Page(EDITOR, "POST", {"file": b"code,url"}, is_audited=False)],
@@ -111,6 +113,7 @@ ROUTES = {
     # Moderation
     "takedowns": [Api(), Api("POST", {"url": TARGET})],
     "takedowns-bulk": [Api("POST", [{"url": TARGET}])],
+    "account-usage": [Api()],
     "takedown": [Api("DELETE", ids={"id": "takedown_id"})],
     "reports": [Api("POST", {"url": TARGET})],
     # Short links

@@ -45,6 +45,7 @@ def covers(parsed, address):
         URLHAUS.partition("reporter\n")[2],
         PHISHTANK,
         "Exported on Monday\n\n" + PHISHTANK.replace(",", ";").replace("a;b", "a,b") + ";;;\n",
+        f"```csv\n{PHISHTANK}```",
         "\n".join(URLS),
         "URL\n" + "\n".join(f'"{url}"' for url in URLS),
     ],

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 from django.db.models import Sum
 
+from backends import periods
 from moderation.models import Account
 from shortlinks import links
 from shortlinks.clicks import buffer, devices, leaders, report, stats, summaries
@@ -14,13 +15,13 @@ from tests.shortlinks.support import BROWSER, LINKS, TARGET, make, visit
 
 STATS = "/api/v1/stats"
 FIRST = date(2025, 3, 1)
-MARCH = stats.Period(FIRST, date(2025, 3, 31))
+MARCH = periods.Period(FIRST, date(2025, 3, 31))
 SHARES = ("by_referrer", "by_country", "by_device", "by_browser", "by_variant")
 WEBKIT = "AppleWebKit/537.36 (KHTML, like Gecko)"
 
 
 def click(link, day=0, referrer="", *, times=1, is_bot=False):
-    days = (FIRST - stats.EPOCH).days + day
+    days = (FIRST - periods.EPOCH).days + day
     for _ in range(times):
         buffer.pending.add((link.pk, days, is_bot, referrer, "NO", "ios", "safari", ""))
 
