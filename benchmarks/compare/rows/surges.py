@@ -41,7 +41,7 @@ def viral(bench):
         Figure("p99, in four runs of five", p99[3], "ms", target=Target(100)),
         Figure("in the worst run", p99[4], "ms"),
     ]
-    return Result(figures, {OURS: fourth}, {"p99_ms_of_each_run": p99})
+    return Result(figures, {OURS: fourth}, {"best_p99_ms": p99[0], "median_p99_ms": p99[2]})
 
 
 def hanging_cache(bench):
