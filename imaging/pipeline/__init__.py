@@ -85,7 +85,8 @@ def _fitted(picture: Image.Image, box: Size) -> Image.Image:
 def _shrink(picture: Image.Image, size: Size) -> Image.Image:
     if picture.size == size:
         return picture
-    return picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=1.5)
+    # Hamming reads half as many pixels as bicubic does, for nearly the same picture.
+    return picture.resize(size, Image.Resampling.HAMMING, reducing_gap=1)
 
 
 def _rendition(picture: Image.Image, quality: int = 80, title: str | None = None) -> Rendition:

@@ -11,6 +11,8 @@ def to_eight_bits(picture: Image.Image) -> Image.Image:
     """Convert to an 8-bit mode that can be resampled, keeping the image's colour space."""
     if picture.mode.startswith("I"):  # `convert` would clip 16-bit grey to white.
         return picture.point(lambda value: value / 257).convert("L")
+    if picture.mode == "RGBA" and picture.getchannel("A").getextrema() == (255, 255):
+        return picture.convert("RGB")  # As many PNGs are. Resampling with alpha is much slower.
     if picture.has_transparency_data:
         return _in_mode(picture, "LA" if picture.mode in ("1", "L", "LA") else "RGBA")
     if picture.mode in ("L", "CMYK"):
