@@ -72,14 +72,15 @@ class Naming(models.Model):
     image = models.ForeignKey(
         Image, on_delete=models.CASCADE, related_name="namings", db_index=False
     )
-    namer = models.CharField(max_length=32, db_index=True, help_text="The key of a card or site.")
+    namer = models.CharField(max_length=32, help_text="The key of a card or site.")
     domain = models.CharField(max_length=253, db_index=True)
     spots = models.JSONField(help_text="The namer's address and its redirects.")
     terms = terms_field()  # Of `spots`.
     is_current = models.BooleanField(default=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["image", "namer"], name="naming_once")]
+        # With `namer` first, this is also the index that finds a card's references.
+        constraints = [models.UniqueConstraint(fields=["namer", "image"], name="naming_of_namer")]
         indexes = [models.Index(fields=["image", "is_current", "id"], name="naming_current")]
 
     def __str__(self) -> str:

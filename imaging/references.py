@@ -47,12 +47,7 @@ def name_icon(source: str, page_spot: str, candidates: Sequence[str] = ()) -> No
             return
     icon = images.new_record(source, Purpose.ICON)
     icon.key, icon.candidates = key, list(candidates) or None
-    Image.objects.bulk_create(
-        [icon],
-        update_conflicts=True,
-        unique_fields=["key"],
-        update_fields=["sweep_after", "is_dormant"],
-    )
+    single_row.upsert(icon, ["sweep_after", "is_dormant"])
     name(icon.key, digest(f"site {site}"), [f"{site}/\n"])  # No URL takedown can match this.
     with _lock:
         _known_icons[key, site] = True

@@ -52,6 +52,13 @@ def update(model: type[models.Model], key: str, version: int, fields: dict[str, 
     return bool(_execute(connection, _update_sql(model, tuple(fields)), values).rowcount)
 
 
+def keys_with(model: type[models.Model], column: str, text: str) -> list[Any]:
+    """The primary keys of the rows with this text, by an index that leaves out blank ones."""
+    rows = f'SELECT "{model._meta.pk.column}" FROM "{model._meta.db_table}"'
+    sql = f"""{rows} WHERE "{column}" = %s AND "{column}" > ''"""
+    return [key for (key,) in _execute(db.connections["default"], sql, [text]).fetchall()]
+
+
 def _execute(connection: Connection, sql: str, values: Sequence[object]) -> Any:
     if connection.vendor != "postgresql":
         cursor = connection.cursor()

@@ -7,6 +7,7 @@ from typing import Any, cast
 import msgspec
 from django.utils import timezone
 
+from backends.db import single_row
 from backends.db.leases import new_lease
 from backends.queues import Priority
 from fetcher.extraction.addresses import parts_of
@@ -61,8 +62,9 @@ def resume(card: Card, image: Image | None) -> None:
 def resume_cards(image: Image, **kwargs: Any) -> None:
     """Receives `imaging.saving.settled`, and resumes the cards that wait for the image."""
     if image.purpose == Purpose.CARD:
-        for card in Card.objects.filter(awaited_image=image.key, awaited_image__gt=""):
-            resume(card, image)
+        for card in map(Card.find, single_row.keys_with(Card, "awaited_image", image.key)):
+            if card and card.awaited_image == image.key:
+                resume(card, image)
 
 
 def retry_missing() -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from backends.db import single_row
 from backends.db.leases import new_token
 from backends.errors import RateLimited
 from backends.queues import Priority
@@ -58,7 +59,7 @@ def adopt_waiting() -> None:
 def adopt_settled_image(image: Image, **kwargs: Any) -> None:
     """Receives `imaging.saving.settled`, and updates the links that wait for the image."""
     if not image.lease:
-        for link_id in _waiting().filter(awaited_image=image.key).values_list("pk", flat=True):
+        for link_id in single_row.keys_with(ShortLink, "awaited_image", image.key):
             _settle(link_id, image)
 
 
