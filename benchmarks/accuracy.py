@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from benchmarks.labelled_pages import LabelledPage, argument_parser, load
 from fetcher.extraction import read_page
@@ -12,6 +13,8 @@ from fetcher.extraction.page import Details, Page
 
 _QUOTES = re.compile('["`´‘-‟′″«»‹›]')
 _DASHES = re.compile("[‐-―−]")
+_SIZE_AND_FORMAT = re.compile(r"(?:-\d+x\d+|-scaled|\.(?:avif|gif|jpe?g|png|webp))+$")
+_UNDATED_TYPES = ("product", "collection", "listing", "service")
 _BETWEEN_NAMES = re.compile(r"[,;&/|]| (?:and|und|et|y) ")
 
 
@@ -26,10 +29,18 @@ def comparable_names(names: str | list[str]) -> set[str]:
     return {name.strip() for name in _BETWEEN_NAMES.split(text) if name.strip()}
 
 
+def picture_name(url: str) -> str:
+    """The file's name without its size and format, so that any copy of a picture counts."""
+    path = unquote(unquote(urlsplit(url).path)).lower().rstrip("/")
+    name = _SIZE_AND_FORMAT.sub("", path.rpartition("/")[2])
+    return name if len(name) > 5 else path
+
+
 LABELS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "title": ("title", comparable_text),
     "author": ("author", comparable_names),
     "date": ("published_at", lambda moment: moment[:10]),
+    "site_name": ("site_name", comparable_text),
 }
 
 FACTS: dict[str, tuple[Callable[[Details], Any], int]] = {  # With the decimals that must agree.
@@ -44,7 +55,9 @@ def verdicts(labels: dict[str, Any], page: Page) -> Iterator[tuple[str, bool]]:
     for label, (field, comparable) in LABELS.items():
         if label in labels:
             value = getattr(page, field)
-            is_right = bool(value) and comparable(value) == comparable(labels[label])
+            is_choice = isinstance(labels[label], list) and label != "author"
+            choices = labels[label] if is_choice else [labels[label]]
+            is_right = bool(value) and comparable(value) in map(comparable, choices)
             yield f"{label} right", is_right
             yield f"{label} wrong", bool(value) and not is_right
     for label, (read, decimals) in FACTS.items():
@@ -55,15 +68,27 @@ def verdicts(labels: dict[str, Any], page: Page) -> Iterator[tuple[str, bool]]:
             is_right = bool(value) and round(float(value), decimals) in rounded
             yield f"{label} right", is_right
             yield f"{label} wrong", bool(value) and not is_right
+    if "image" in labels:
+        names = labels["image"] if isinstance(labels["image"], list) else [labels["image"]]
+        shown = picture_name(page.images[0].url) if page.images else None
+        yield "image right", shown in map(picture_name, names)
     yield "description filled", bool(page.description)
     yield "image filled", bool(page.images)
+
+
+def verdicts_by_type(saved: LabelledPage, page: Page) -> Iterator[tuple[str, bool]]:
+    if saved.type == "forum":
+        found = verdicts(saved.labels, page)
+        yield from ((f"forum {name}", holds) for name, holds in found if name.startswith("author"))
+    if saved.type in _UNDATED_TYPES and "date" in saved.absent:
+        yield "no date where none is", not page.published_at
 
 
 def report(pages: list[LabelledPage], parser: str, show_misses: str | None) -> None:
     results: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for saved in pages:
         page = read_page(saved.path.read_bytes(), saved.url, parser=parser).page
-        for measure, holds in verdicts(saved.labels, page):
+        for measure, holds in (*verdicts(saved.labels, page), *verdicts_by_type(saved, page)):
             results[measure]["all"].append(holds)
             results[measure]["held out" if saved.is_held_out else "studied"].append(holds)
             if measure == f"{show_misses} right" and not holds and not saved.is_held_out:

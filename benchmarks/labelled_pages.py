@@ -3,6 +3,8 @@
 {"id": "mill", "url": "https://…", "labels": {"title": "…", "author": ["…"], "date": "2021-10-09"}}
 
 Labels may also be "price", "rating" and "duration_minutes": a number, or a list of right ones.
+So may "site_name" and "image", as text. A line may give the page's "type", such as "forum" or
+"product", and list the labels that the page lacks under "absent".
 """
 
 import argparse
@@ -20,6 +22,8 @@ class LabelledPage:
     path: Path
     url: str
     labels: dict[str, Any]
+    type: str = ""
+    absent: tuple[str, ...] = ()
 
     @property
     def is_held_out(self) -> bool:
@@ -41,6 +45,12 @@ def load(folder: Path, manifest: Path | None) -> list[LabelledPage]:
         raise SystemExit(f"There is no manifest at {manifest}.")
     rows = [json.loads(line) for line in manifest.read_bytes().splitlines() if line.strip()]
     return [
-        LabelledPage(folder / f"{row['id']}.html", row["url"], row.get("labels", {}))
+        LabelledPage(
+            folder / f"{row['id']}.html",
+            row["url"],
+            row.get("labels", {}),
+            row.get("type", ""),
+            tuple(row.get("absent", ())),
+        )
         for row in rows
     ]

@@ -24,12 +24,14 @@ _MONTH_NAMES = (
     "grudnia aralık декабря",
 )
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_WEEKDAYS = frozenset(
-    "monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun "
-    "montag dienstag mittwoch donnerstag freitag samstag sonntag "
-    "lundi mardi mercredi jeudi vendredi samedi dimanche "
-    "lunes martes miércoles jueves viernes sábado domingo".split()
+_WEEKDAY_NAMES = (
+    "monday tuesday wednesday thursday friday saturday sunday",
+    "mon tue wed thu fri sat sun",
+    "montag dienstag mittwoch donnerstag freitag samstag sonntag",
+    "lundi mardi mercredi jeudi vendredi samedi dimanche",
+    "lunes martes miércoles jueves viernes sábado domingo",
 )
+_WEEKDAYS = {name: day for names in _WEEKDAY_NAMES for day, name in enumerate(names.split())}
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _NAME = r"(?P<month>[^\W\d]{3,12})"
@@ -49,6 +51,9 @@ _DATE_LIKE = re.compile(r"\d(?:\d\d\d|\.\d\d\.\d\d)")
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:[T ]\d.*)?", re.ASCII)
 _RFC_2822 = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|[A-Z]{3})")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?", re.ASCII)
+_UNIX_DATE = re.compile(r"\w{3} \w{3} \d\d? \d\d:\d\d:\d\d (?:[+-]\d{4}|[A-Z]{3}) \d{4}")
+_DEADLINE = re.compile(r"\b(?:expires?|until|ends|deadline|gültig bis|jusqu)\b", re.IGNORECASE)
+_YEARS = range(1500, 2100)  # Others are of another calendar: 1402 is Persian, and 2566 Thai.
 _UNSET = ("1970-01-01", "1969-12-31", "1900-01-01", "1899-12-30")
 
 
@@ -56,7 +61,7 @@ def read_moment(text: str, day_first: bool | None) -> str | None:
     """Parse to ISO 8601 with the text's own offset, or to a bare date if it has no offset."""
     text = " ".join(text[:400].split())
     moment = _machine_time(text) or next(dates_in(text, day_first), None)
-    if moment is None or not 1000 < moment.year < 2100 or moment.isoformat().startswith(_UNSET):
+    if moment is None or moment.year not in _YEARS or moment.isoformat().startswith(_UNSET):
         return None
     if isinstance(moment, datetime):
         return moment.isoformat(timespec="seconds") if moment.tzinfo else moment.date().isoformat()
@@ -66,6 +71,11 @@ def read_moment(text: str, day_first: bool | None) -> str | None:
 def has_date(text: str) -> bool:
     """A fast pre-check, with false positives but no false negatives."""
     return _DATE_LIKE.search(text) is not None
+
+
+def is_deadline(text: str) -> bool:
+    """Whether the text says when something ends, such as an offer."""
+    return _DEADLINE.search(text) is not None
 
 
 def is_calendar_word(word: str) -> bool:
@@ -88,7 +98,7 @@ def _machine_time(text: str) -> datetime | None:
     try:
         if _ISO.fullmatch(text):
             return datetime.fromisoformat(text.upper().replace(" UTC", "Z"))
-        if _RFC_2822.fullmatch(text):
+        if _RFC_2822.fullmatch(text) or _UNIX_DATE.fullmatch(text):
             return parsedate_to_datetime(text)
     except ValueError:
         return None
@@ -99,12 +109,25 @@ def _machine_time(text: str) -> datetime | None:
 def _date(match: re.Match[str], day_first: bool | None) -> date | None:
     year, day, name = int(match["year"]), int(match["day"]), match["month"]
     month = int(name) if name.isdecimal() else _MONTHS.get(name.lower(), 0)
-    if "either" in match.re.groupindex and day <= 12 and day != month:
-        if month > 12 or day_first is False:
-            day, month = month, day
-        elif day_first is None:
-            return None
+    year = year if year > 100 else 2000 + year
+    if "either" not in match.re.groupindex:
+        return _real_date(year, month, day)
+    readings = [_real_date(year, month, day), _real_date(year, day, month)]
+    possible = list(dict.fromkeys(filter(None, readings)))
+    weekday = _weekday_before(match)
+    possible = [each for each in possible if each.weekday() == weekday] or possible
+    if len(possible) < 2:
+        return next(iter(possible), None)
+    return None if day_first is None else possible[0 if day_first else 1]
+
+
+def _weekday_before(match: re.Match[str]) -> int | None:
+    words = match.string[max(match.start() - 15, 0) : match.start()].split()
+    return _WEEKDAYS.get(words[-1].lower().rstrip(".,")) if words else None
+
+
+def _real_date(year: int, month: int, day: int) -> date | None:
     try:
-        return date(year if year > 100 else 2000 + year, month, day)
+        return date(year, month, day)
     except ValueError:
         return None

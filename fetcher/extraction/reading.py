@@ -7,6 +7,7 @@ from fetcher.extraction import facts, markup, raw_layers
 from fetcher.extraction.document import onward
 from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.document.sections import sections_of
+from fetcher.extraction.facts.subject import subject_of
 from fetcher.extraction.fields import icons, links, media, site_rules
 from fetcher.extraction.fields.author import author
 from fetcher.extraction.fields.description import description
@@ -24,7 +25,6 @@ _SHELL_TEXT = 200  # A page with less text than this, and no tags, is taken for 
 
 # Each gives its field's value and the source of it, or None.
 FIELD_RULES: dict[str, Callable[[Evidence], tuple[object, str] | None]] = {
-    "title": title,
     "description": description,
     "site_name": site_name,
     "author": author,
@@ -75,12 +75,17 @@ def read_page(
 
 def _page(evidence: Evidence) -> Page:
     page = Page(kind=media.kind(evidence), images=images(evidence), feeds=links.feeds(evidence))
+    if headline := title(evidence):
+        page.title, page.sources["title"] = headline
+    # The main thing is known by the title, and its type decides whose name and date count.
+    subject = subject_of(evidence, page.title or "")
+    evidence.type = subject.type
     for field, rule in FIELD_RULES.items():
         if found := rule(evidence):
             value, page.sources[field] = found
             setattr(page, field, value)
     icons.add_to(page, evidence)
-    facts.add_to(page, evidence)
+    facts.add_to(page, subject)
     if page.images:
         page.sources["image"] = page.images[0].source
     return page

@@ -11,10 +11,10 @@ from fetcher.extraction.document.outline import Outline
 from fetcher.extraction.document.regions import Regions, ancestors
 from fetcher.extraction.document.site_names import SiteNames
 from fetcher.extraction.markup import Element, Query
-from fetcher.extraction.page import MAX_TITLE
+from fetcher.extraction.page import MAX_TITLE, PageType
 from fetcher.extraction.text import repaired
 
-_METADATA_TAGS = Query("meta link base title", type="ld+json")
+_METADATA_TAGS = Query("meta link base title noscript", type="ld+json")
 _NOT_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe")
 _RESOURCES = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "modulepreload"})
 _ICONS = {"apple-touch-icon": "icon", "apple-touch-icon-precomposed": "icon"}
@@ -41,11 +41,13 @@ class Evidence:
         self.refreshes: list[tuple[str, bool]] = []  # (content, is inside <noscript>)
         self.blocks: list[Any] = []
         self.warnings: list[str] = []
+        self.type: PageType | None = None  # Set once the page's main thing is known.
+        self._not_text = list(_NOT_TEXT)
         self._resolved: dict[str | None, str | None] = {}
         for element in root.find(_METADATA_TAGS, _MAX_METADATA_TAGS):
             if read := _READERS.get(element.tag):
                 read(self, element)
-        root.clear_document_of(_NOT_TEXT)
+        root.clear_document_of(self._not_text)
         self.base = self.base or url
         self.graph: json_ld.Graph = json_ld.Graph(self.blocks)
         self.regions = Regions()
@@ -90,6 +92,13 @@ class Evidence:
         titles = [*self.metas("og:title", "twitter:title")[:1], self.title or ""]
         return Outline(self.root, titles, self.site, self.regions)
 
+    @cached_property
+    def body_names(self) -> frozenset[str]:
+        """The classes and id of <body> in lower case, where programs say what the page is."""
+        attributes = self.root.children()[-1].attributes
+        names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
+        return frozenset(names[:2000].lower().split())
+
     @property
     def describes_itself(self) -> bool:
         """Whether the page has a title for sharing, or JSON-LD about a work."""
@@ -101,13 +110,13 @@ class Evidence:
         words = self.outline.pieces.split(maxsplit=characters)
         return len(" ".join(words)) < characters
 
-    @cached_property
+    @property
     def shows_others_work(self) -> bool:
         """Whether this is a home or product page, whose bylines and dates are of other items.
 
         They belong to teasers and reviews, not to the page itself.
         """
-        is_product = self.meta.get("og:type", [""])[0].startswith("product")
+        is_product = self.type == "product" or "".join(self.metas("og:type")).startswith("product")
         main = self.graph.works[0] if self.graph.works else {}
         return self.address.is_home or is_product or json_ld.type_of(main) == "product"
 
@@ -138,6 +147,12 @@ class Evidence:
         if not self.title and all(above.tag != "svg" for above in ancestors(element)):
             self.title = element.text().strip()
 
+    def _read_noscript(self, element: Element) -> None:
+        """Flarum and Discourse put a thread's posts here, for readers without scripts."""
+        attributes = element.attributes
+        if attributes.get("id") == "flarum-content" or "data-path" in attributes:
+            self._not_text = [tag for tag in _NOT_TEXT if tag != "noscript"]
+
     def _read_script(self, element: Element) -> None:
         if len(self.blocks) < _MAX_BLOCKS and (text := element.text().strip()):
             if (block := json_ld.parse(text)) is not None:
@@ -151,6 +166,7 @@ _READERS = {
     "link": Evidence._read_link,
     "base": Evidence._read_base,
     "title": Evidence._read_title,
+    "noscript": Evidence._read_noscript,
     "script": Evidence._read_script,
 }
 

@@ -53,10 +53,11 @@ class Graph:
     def __init__(self, blocks: Iterable[Any]) -> None:
         self.nodes = _top_nodes(blocks)
         self._by_id: dict[str, Node] = {}
-        for node in self.nodes:
-            for part in (node, node.get("author"), node.get("publisher"), node.get("image")):
-                if isinstance(part, dict) and isinstance(part.get("@id"), str) and len(part) > 1:
-                    self._by_id.setdefault(part["@id"], part)
+        # Whole nodes first: a reference to one may repeat its name, but not its type.
+        inner = (node.get(key) for node in self.nodes for key in ("author", "publisher", "image"))
+        for part in (*self.nodes, *inner):
+            if isinstance(part, dict) and isinstance(part.get("@id"), str) and len(part) > 1:
+                self._by_id.setdefault(part["@id"], part)
         self._typed = [(type_of(node), node) for node in self.nodes]
         works = [node for kind, node in self._typed if _WORK.search(kind)]
         self.works = sorted(works, key=lambda node: "headline" not in node)

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.facts import durations, events, labels, offers, playable, ratings, replies
 from fetcher.extraction.facts.sensitive import sensitive
-from fetcher.extraction.facts.subject import Subject, subject_of
+from fetcher.extraction.facts.subject import Subject
 from fetcher.extraction.page import Details, Page
 
 # Each gives its detail's value and the source of it, or None.
@@ -23,9 +22,8 @@ DETAIL_RULES: dict[str, Callable[[Subject], tuple[Any, str] | None]] = {
 }
 
 
-def add_to(page: Page, evidence: Evidence) -> None:
-    """Set the page's type and facts. The main thing is known by the title, which must be set."""
-    subject = subject_of(evidence, page.title or "")
+def add_to(page: Page, subject: Subject) -> None:
+    """Set the page's type and facts. Its other fields must be set, since labels repeat them."""
     if subject.type:
         page.type, page.sources["type"] = subject.type, subject.source
     details = {}
@@ -38,5 +36,5 @@ def add_to(page: Page, evidence: Evidence) -> None:
         page.media, page.sources["media"] = file
     if source := sensitive(subject):
         page.sensitive, page.sources["sensitive"] = True, source
-    if pairs := labels.left_over(evidence, page):
+    if pairs := labels.left_over(subject.page, page):
         page.labels, page.sources["labels"] = pairs, labels.SOURCE

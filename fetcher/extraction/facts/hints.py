@@ -39,6 +39,8 @@ def type_of(page: Evidence) -> tuple[PageType | None, str]:
         return found, "og:type"
     if stated != "product.group" and (tag := next(filter(page.meta.get, PRICE_TAGS), None)):
         return "product", tag
+    if "single-product" in page.body_names:  # WooCommerce
+        return "product", "html:class"
     if _POST.match(page.address.path):
         return "post", "url"
     if forums.is_thread(page):

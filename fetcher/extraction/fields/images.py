@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from fetcher.extraction.document.evidence import Attributes, Evidence
+from fetcher.extraction.document.evidence import Attributes, Evidence, value_of
+from fetcher.extraction.document.regions import ancestors
 from fetcher.extraction.fields.rules import Rule, json_ld, matches, meta, microdata
 from fetcher.extraction.markup import Element, Query
 from fetcher.extraction.page import MAX_IMAGE_CANDIDATES, MAX_TITLE, ImageCandidate
@@ -16,6 +17,7 @@ RULES: tuple[Rule, ...] = (
     json_ld("thumbnailUrl", "url"),
     ("link:image_src", lambda page: (link.get("href") for link in page.linked("image_src"))),
     microdata("thumbnailurl"),
+    ("microdata", lambda page: _marked(page)),
     meta("thumbnail", "sailthru.image.full", "parsely-image-url"),
 )
 
@@ -31,9 +33,10 @@ _SOURCE_SET = re.compile(r"(?:^|[\s,])([^\s,]\S{0,2000}+)\s+(\d{1,5})(?:\.\d+)?[
 _UNUSABLE = re.compile(r"/(?:undefined|null|none)$", re.IGNORECASE)
 _NO_PICTURE = re.compile(
     r"pixel\b|spacer|blank\.|transparent\.|tracking|beacon|counter|spinner|loading\.|loader|"
-    r"placeholder|emoji|smilie|smiley|captcha|\b1x1\b|vgwort"
+    r"placeholder|fallback|no[-_]?image|emoji|smilie|smiley|captcha|\b1x1\b|vgwort"
 )
 _DECORATION = re.compile(r"logo|icon|avatar|badge|button|banner|sprite|flag|/themes?/|\.gif\b")
+_WORK = re.compile(r"(?:Article|Posting|Recipe|Product|Event|Book|Movie)$")
 _ORIGIN = re.compile(r"^(?:https?:)?//[^/]*")
 _NUMBER = re.compile(r"\s*(\d{1,5})(?:\.\d*)?(?:px)?\s*", re.ASCII)
 _SMALLEST, _LARGE = 50, 200
@@ -64,6 +67,16 @@ def pixels(value: object) -> int | None:
 def _usable(page: Evidence, reference: str) -> str | None:
     url = page.absolute(reference)
     return url if url and url != page.url and not _UNUSABLE.search(url) else None
+
+
+def _marked(page: Evidence) -> Iterator[str]:
+    """The microdata images of a work or a product, unlike those of its author or publisher."""
+    for element in page.items("image"):
+        owners = filter(None, (above.attributes.get("itemtype") for above in ancestors(element)))
+        if _WORK.search(next(owners, "")) and not _is_decoration(element.attributes):
+            reference = _reference(element) if element.tag == "img" else value_of(element)
+            if element.tag in ("img", "meta", "link") and not _NO_PICTURE.search(reference.lower()):
+                yield reference
 
 
 def _stated_alt(page: Evidence, url: str, source: str) -> str | None:

@@ -1,16 +1,19 @@
 """When the page was first published. Metadata wins over dates in the text."""
 
 import re
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import islice
 
-from fetcher.extraction.dates import dates_in, has_date, read_moment
+from fetcher.extraction.dates import dates_in, has_date, is_deadline, read_moment
 from fetcher.extraction.document.evidence import Evidence, value_of
 from fetcher.extraction.document.outline import BREAK
 from fetcher.extraction.document.regions import label_of
+from fetcher.extraction.document.standing import is_standing
+from fetcher.extraction.fields.first_post import FirstPost
 from fetcher.extraction.fields.rules import (
+    Cleaner,
     Found,
     Rule,
     first_match,
@@ -36,6 +39,7 @@ _PUBLISHED = re.compile(
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"20[0-4]\d\b")
+_OPENING = re.compile(r"(.{4,35}?20\d\d)\)? [-–—] ")
 _TIMES = Query("time")
 _MARKED = Query(class_="date datum time publish meta")
 _SHORT_LINE = 90
@@ -63,7 +67,7 @@ def _dated(lines: list[str]) -> Iterator[str]:
     """The short lines that hold a date. A date in a sentence is usually about something else."""
     for line in lines:
         is_short = len(line) < _SHORT_LINE or _is_short_but_for_spaces(line)
-        if is_short and has_date(line):
+        if is_short and has_date(line) and not is_deadline(line):
             yield line
 
 
@@ -75,6 +79,13 @@ def _is_short_but_for_spaces(line: str) -> bool:
 def _near_headline(page: Evidence, after: int, before: int) -> list[str]:
     lines = [*page.outline.lines_after[:after], *page.outline.lines_before[:before]]
     return sorted(_dated(lines), key=lambda line: _CHANGED.search(line) is not None)
+
+
+def _opening_dates(page: Evidence) -> Iterator[str]:
+    """The date that opens a report's first paragraph: "5 May 2021 - The mill …"."""
+    for line in page.outline.lines_after[:8]:
+        if opening := _OPENING.match(line):
+            yield opening[1]
 
 
 def _marked(page: Evidence) -> Iterator[str]:
@@ -117,6 +128,7 @@ SHOWN: tuple[Rule, ...] = (
 )
 GUESSED: tuple[Rule, ...] = (
     ("html:class", _marked),
+    ("html:dateline", _opening_dates),
     ("html:text", lambda page: _near_headline(page, after=60, before=8)),
     ("html:text", _labelled),
     ("html:text", _only_dateline),
@@ -127,13 +139,43 @@ GUESSED: tuple[Rule, ...] = (
 
 def published_at(page: Evidence) -> Found | None:
     read = partial(read_moment, day_first=_writes_day_first(page))
-    if found := first_match(page, STATED, read):
-        local_day = _other_local_day(found.value)
-        shown = first_match(page, SHOWN, read) if local_day else None
-        return shown if shown and shown.value[:10] == local_day else found
+    if page.type == "discussion":
+        post = FirstPost(page)
+        if found := _most_exact(post.dates(), read):
+            return found
+        if not post.is_on_page:
+            return first_match(page, STATED[:1], read)
+    if page.type == "product" or is_standing(page):
+        return _if_displayed(page, read)
+    if found := _stated(page, read):
+        return found
     if page.shows_others_work:
         return None
     return next((f for f in matches(page, SHOWN + GUESSED, read) if f.value > "1990"), None)
+
+
+def _most_exact(candidates: Iterable[Found], read: Cleaner) -> Found | None:
+    """The first date, with the time of day if a later candidate gives one."""
+    dates = [Found(value, source) for text, source in candidates if (value := read(text))]
+    return next((each for each in dates if "T" in each.value), next(iter(dates), None))
+
+
+def _stated(page: Evidence, read: Cleaner) -> Found | None:
+    found = first_match(page, STATED, read)
+    local_day = found and _other_local_day(found.value)
+    shown = first_match(page, SHOWN, read) if local_day else None
+    return shown if shown and shown.value[:10] == local_day else found
+
+
+def _if_displayed(page: Evidence, read: Cleaner) -> Found | None:
+    """When a product or a standing page was set up counts only if readers see it."""
+    if not (found := _stated(page, read)):
+        return None if page.shows_others_work else first_match(page, SHOWN, read)
+    day = date.fromisoformat(found.value[:10])
+    lines = islice(_dated(page.outline.pieces[:100_000].split(BREAK)), 200)
+    shown = (each for line in lines for order in (True, False) for each in dates_in(line, order))
+    is_displayed = any(abs(each - day).days <= 1 for each in shown)
+    return found if is_displayed else None
 
 
 def _other_local_day(moment: str) -> str | None:

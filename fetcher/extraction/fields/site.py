@@ -13,6 +13,7 @@ SITE_NAME_RULES: tuple[Rule, ...] = (
     json_ld("publisher"),
     meta("application-name", "apple-mobile-web-app-title"),
     meta("citation_journal_title"),
+    ("html:title", lambda page: [page.site.spelled_in(page.title or "")]),
 )
 LANGUAGE_RULES: tuple[Rule, ...] = (
     ("html:lang", lambda page: map(page.root.attributes.get, ("lang", "xml:lang"))),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fetcher.extraction.document.evidence import Evidence
-from fetcher.extraction.markup import Element, Query
+from fetcher.extraction.markup.selectors import selected_values
 from fetcher.extraction.page import (
     MAX_DESCRIPTION,
     MAX_IMAGE_CANDIDATES,
@@ -22,7 +22,6 @@ _TITLE_TAGS = ("og:title", "twitter:title", "title")
 _DESCRIPTION_TAGS = ("og:description", "twitter:description", "description")
 _LIMITS = {"title": MAX_TITLE, "description": MAX_DESCRIPTION, "author": MAX_NAME}
 _GUESSED_FIELDS = ("description", "author", "published_at")
-_MOST_MATCHES = 5
 
 
 def clean_tags(site: Site, page: Evidence) -> bool:
@@ -61,7 +60,7 @@ def correct(site: Site, evidence: Evidence, page: Page) -> None:
         elif text := next(filter(None, (repaired(each, _LIMITS[field]) for each in values)), None):
             setattr(page, field, text)
             page.sources[field] = SOURCE
-    if site.name and not page.site_name:
+    if site.name and page.sources.get("site_name", "html:").startswith("html:"):
         page.site_name, page.sources["site_name"] = site.name, SOURCE
     page.sources.pop("image", None)
     if page.images:
@@ -98,23 +97,4 @@ def _drop_guess(page: Page, field: str) -> None:
 
 
 def _values(page: Evidence, selectors: Iterable[str]) -> Iterator[str]:
-    return (value for selector in selectors for value in _selected(page.root, selector))
-
-
-def _selected(root: Element, selector: str) -> Iterator[str]:
-    steps, _, attribute = selector.partition("@")
-    elements = [root]
-    for step in steps.split():
-        elements = [each for above in elements for each in _within(above, step)][:_MOST_MATCHES]
-    for element in elements:
-        yield (element.attributes.get(attribute) or "") if attribute else element.text(" ")
-
-
-def _within(above: Element, step: str) -> Iterator[Element]:
-    attribute = {"#": "id", ".": "class"}.get(step[0])
-    if attribute is None:
-        yield from above.find(Query(step.lower()), _MOST_MATCHES)
-        return
-    for element in above.find(Query(**{attribute: step[1:]})):  # It also finds longer names.
-        if step[1:] in (element.attributes.get(attribute) or "").split():
-            yield element
+    return (value for selector in selectors for value in selected_values(page.root, selector))

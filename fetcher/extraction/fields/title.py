@@ -2,10 +2,13 @@
 
 import re
 from itertools import chain
+from string import digits
 
 from fetcher.extraction.document.evidence import Evidence
-from fetcher.extraction.document.outline import BREAK, Heading, words_of
+from fetcher.extraction.document.outline import BREAK, Heading
+from fetcher.extraction.fields.headline import better_headline
 from fetcher.extraction.fields.rules import Found, Rule, json_ld, matches, meta
+from fetcher.extraction.markup import Query
 from fetcher.extraction.page import MAX_TITLE
 from fetcher.extraction.text import letters, repaired
 
@@ -21,11 +24,12 @@ RULES: tuple[Rule, ...] = (
 )
 
 _SEPARATOR = re.compile(
-    r"( (?:[-–—·•»«›‹>/\\~*⋆★♥:]|::|--|//|>>) | ?[|｜ǀ│]+ ?|(?<=[^\0-\u2e7f])[-_])"
+    r"( (?:[-–—·•»«›‹>/\\~*⋆★♥:]|::|--|//|>>) | ?[|｜ǀ│ㅣ﹣]+ ?|(?<=[^\0-\u2e7f])[-_])"
 )
-_BAR = re.compile("[|｜│]|^[-_]$")
-_WEAK_SEPARATOR = re.compile(r"(: | \(|[-_](?=[^\0-\u2e7f]))")
+_BAR = re.compile("[|｜│ㅣ]|^[-_]$")
+_WEAK_SEPARATOR = re.compile(r"(: ?|：| [(\[]|[-_](?=[^\0-\u2e7f]))")
 _EDGE_OF_PART = re.compile(f"{_SEPARATOR.pattern}|{_WEAK_SEPARATOR.pattern}")
+_HEADINGS = Query("h1 h2")
 _KICKER_TAGS = ("span", "small", "div", "p")
 _DATE = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}")
 _PLACEHOLDERS = frozenset({"undefined", "null", "untitled", "untitleddocument", "notitle"})
@@ -40,13 +44,31 @@ def title(page: Evidence) -> Found | None:
         return first
     # Skip a tag that only names the site: it is a site-wide default.
     own = (found for found in chain([first], candidates) if not page.site.include(found.value))
-    found = next(own, first)
-    cut = found.value
-    if _EDGE_OF_PART.search(cut):
-        cut = _cut_at_headline(page, cut) or _without_site(page, cut)
-    if found.source == "html:title" and (headline := _reworded_headline(page, cut)):
-        return Found(headline, "html:heading")
-    return Found(cut, found.source)
+    found = _among_repeats(page, next(own, first))
+    if _EDGE_OF_PART.search(found.value):
+        cut = _cut_at_headline(page, found.value) or _without_site(page, found.value)
+        found = Found(cut, found.source)
+    return _chapter(page, found) or better_headline(page, found) or found
+
+
+def _chapter(page: Evidence, found: Found) -> Found | None:
+    """In a manual, a tag or the first heading names the book: "Gears - The Mill Book"."""
+    chapter, *rest = _SEPARATOR.split(_title(page.title or "") or "")
+    if len(rest) != 2 or rest[1] != found.value or page.site.include(chapter):
+        return None
+    headings = (each for each in page.root.find(_HEADINGS, 20) if not page.regions.is_aside(each))
+    keys = (letters(heading.text()[:MAX_TITLE]).lstrip(digits) for heading in headings)
+    return Found(chapter, "html:title") if letters(chapter) in keys else None
+
+
+def _among_repeats(page: Evidence, found: Found) -> Found:
+    """A theme and a plug-in may each write the tag. The page's own is the one that <title> has."""
+    repeats = page.metas(found.source)[:5]
+    if len(repeats) < 2:
+        return found
+    titled = letters(page.title or "")
+    values = (value for value in map(_title, repeats) if value and not page.site.include(value))
+    return Found(next((v for v in values if letters(v) in titled), found.value), found.source)
 
 
 def _title(text: str) -> str | None:
@@ -83,7 +105,7 @@ def _key_without_kicker(headline: Heading) -> str:
 
 
 def _balanced(title: str, start: int, end: int) -> str:
-    return title[start - 1 if title[:start].endswith("(") else start : end]
+    return title[start - 1 if title[:start].endswith(("(", "[")) else start : end]
 
 
 def _is_main_part(page: Evidence, run: str, title: str) -> bool:
@@ -98,6 +120,7 @@ def _without_site(page: Evidence, title: str) -> str:
         tail = "".join(parts[index:])
         is_last = index == len(parts) - 1
         is_site = page.site.include(tail) or page.site.include(parts[index])
+        is_site = is_site or page.site.abbreviate(tail)
         if is_site or (is_last and len(tail) < 50 and page.site.resemble(tail)):
             parts = parts[: index - 1]
             break
@@ -110,15 +133,3 @@ def _without_site(page: Evidence, title: str) -> str:
 
 def _is_label(tail: str, rest: str) -> bool:
     return len(tail) < len(rest) and len(tail.split()) <= 5 and len(tail.encode()) <= 40
-
-
-def _reworded_headline(page: Evidence, title: str) -> str | None:
-    """The <h1> if it rewords the <title>, which is written for tabs and search engines."""
-    headline = page.outline.headline
-    if not headline or headline.element.tag != "h1" or page.site.resemble(headline.text):
-        return None
-    if title in map(str.strip, headline.element.text(BREAK).split(BREAK)):
-        return None  # The rest of the heading is a kicker, a date or a permalink symbol.
-    words, titled = words_of(headline.text), words_of(title)
-    is_same_topic = len(words) > 1 and len(words & titled) >= min(len(words), len(titled)) / 2 > 0
-    return headline.text if is_same_topic and headline.text != title else None

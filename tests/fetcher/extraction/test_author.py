@@ -249,3 +249,32 @@ def test_the_name_is_picked_out_of_a_marked_byline(read, html):
 )
 def test_a_mark_that_is_not_this_pages_byline_names_no_author(read, html):
     assert read(HEADLINE + FAR + html).page.author is None
+
+
+@pytest.mark.parametrize(
+    ("html", "author"),
+    [
+        ("<p>by odile</p>", "odile"),
+        ("<p><a href=/u/mill_42>mill_42</a></p>", "mill_42"),
+        ("<p><a href=https://social.example/u/mill_42>mill_42</a></p>", None),
+        (f"<span class=writer>{ONE}</span>", ONE),
+        ("<span class=typewriter>Fresh Flour</span>", None),
+        (f"<p>{ONE}, Tamsin J. Orrowby, Bo Quill</p>", f"{ONE}, Tamsin J. Orrowby, Bo Quill"),
+        ("<p>Old Wheels, New Gears, Fresh Flour</p>", None),
+        (f"<p class=author>Heritage · {ONE}</p>", ONE),
+        ("<p class=byline><i>via</i> <a class=u-author>odile</a></p>", "odile"),
+        ("<p class=author>red</p>", None),
+        ("<p class=author>dpa</p>", "dpa"),
+        (meta("author", "MILLSTONE CO."), None),
+        (meta("author", "Valley WP") + f"{FAR}<p class=author>{ONE}</p>", ONE),
+        (FAR + f"<p>Another story</p><p>By {ONE}</p>" * 3, None),
+    ],
+)
+def test_plain_bylines_are_told_from_their_lookalikes(read, html, author):
+    assert read(HEADLINE + html).page.author == author
+
+
+def test_a_reference_that_repeats_a_name_does_not_hide_the_person(read):
+    html = article(author={"@id": "#me", "name": ONE}, publisher={"@id": "#me"})
+    html += json_ld({"@id": "#me", "@type": ["Person", "Organization"], "name": ONE})
+    assert read(html).page.author == ONE

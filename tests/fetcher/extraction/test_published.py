@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fetcher.extraction.dates import read_moment
-from tests.support.markup import article, meta
+from tests.support.markup import article, json_ld, meta
 
 HEADLINE = "<title>The old mill</title><h1>The old mill</h1>"
 
@@ -16,6 +16,12 @@ HEADLINE = "<title>The old mill</title><h1>The old mill</h1>"
         ("2021-10-19T08:00:00.123+0200", "2021-10-19T08:00:00+02:00"),
         ("2021-10-19T08:00Z", "2021-10-19T08:00:00+00:00"),
         ("Tue, 19 Oct 2021 08:00:00 -0500", "2021-10-19T08:00:00-05:00"),
+        ("Tue Oct 19 08:00:00 EDT 2021", "2021-10-19T08:00:00-04:00"),
+        ("Sat, 01/02/2021 - 09:15", "2021-01-02"),
+        ("Montag, 01/02/2021", "2021-02-01"),
+        ("Wed, 01/02/2021", None),
+        ("1400-07-27T08:00:00+03:30", None),
+        ("2564-10-19", None),
         ("1634630400", "2021-10-19T08:00:00+00:00"),
         *(
             (text, "2021-10-19")
@@ -81,3 +87,41 @@ def test_the_day_that_the_page_shows_beats_utc_just_past_midnight(read):
 def test_a_date_in_a_sentence_is_not_the_date_of_the_page(read):
     prose = "The wheel stood still after the flood of 3 May 2004, and for many years nobody cared."
     assert read(f"{HEADLINE}<p>{prose} Until now.</p>").page.published_at is None
+
+
+SET_UP = "2021-10-19T12:00:00+02:00"
+WEB_PAGE = json_ld({"@type": "WebPage", "datePublished": SET_UP})
+STATED = meta("article:published_time", SET_UP)
+UNDATED = [
+    WEB_PAGE,
+    STATED + json_ld({"@type": "CollectionPage"}),
+    STATED + meta("og:type", "product"),
+    STATED + "<body class='single single-product'>",
+    meta("date", SET_UP) + "<body class='page page-template-default'>",
+]
+
+
+@pytest.mark.parametrize("html", UNDATED)
+def test_a_product_or_standing_page_has_a_date_only_if_it_shows_it(read, html):
+    assert read(f"{html}{HEADLINE}<p>A review of 2 May 2022</p>").page.published_at is None
+    assert read(f"{html}{HEADLINE}<p>19 October 2021</p>").page.published_at == SET_UP
+
+
+@pytest.mark.parametrize("html", [WEB_PAGE + "<body class=single>", WEB_PAGE + STATED])
+def test_a_post_keeps_a_date_that_it_does_not_show(read, html):
+    assert read(html + HEADLINE).page.published_at == SET_UP
+
+
+def test_a_standing_page_is_not_dated_by_its_last_change(read):
+    html = meta("article:modified_time", SET_UP) + "<body class=archive>" + HEADLINE
+    assert read(html).page.published_at is None
+
+
+def test_a_deadline_is_neither_date_nor_byline(read):
+    page = read(f"{HEADLINE}<p>Offer Expires 19 October 2021</p>").page
+    assert (page.published_at, page.author) == (None, None)
+
+
+def test_a_report_may_open_with_its_date(read):
+    prose = "The wheel stood still after the flood, and for many years nobody cared for it at all."
+    assert read(f"{HEADLINE}<p>19.10.2021 - {prose}</p>").page.published_at == "2021-10-19"

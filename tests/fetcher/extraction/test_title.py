@@ -90,3 +90,58 @@ def test_a_kicker_is_cut_off_but_emphasis_is_not(read, heading, title):
 @pytest.mark.parametrize("sign", ["¶", "#"])
 def test_the_sign_of_a_headings_anchor_is_no_part_of_the_title(read, sign):
     assert read(f"<title>{MILL}</title><h1>{MILL}<a href=#top>{sign}</a></h1>").page.title == MILL
+
+
+TEXT = meta("og:type", "article")
+REWORDED = "Old mill turns after twenty years"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        TEXT + meta("og:title", REWORDED),
+        TEXT + meta("og:title", "The old mill"),
+        meta("og:title", "You will not believe this") + article(headline=MILL),
+        TEXT + meta("og:title", "You will not believe this") + f"<title>{MILL} | Post</title>",
+        meta("og:title", f"🌾 {MILL}"),
+    ],
+)
+def test_an_articles_headline_beats_a_tag_that_rewords_it(read, html):
+    page = read(f"{html}<h1>{MILL}</h1>").page
+    assert (page.title, page.sources["title"]) == (MILL, "html:heading")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<h1>{REWORDED}</h1>",
+        meta("og:type", "product") + f"<h1>{REWORDED}</h1>",
+        TEXT + f"<body class=page-template><h1>{REWORDED}</h1>",
+        TEXT + "<h1>Letters from our readers</h1>",
+        TEXT + f"<h1>Heritage {MILL}</h1>",
+        TEXT + f"<h1><span>Heritage</span><span>{REWORDED}</span></h1>",
+    ],
+)
+def test_a_tag_beats_a_slogan_a_section_and_a_heading_with_a_kicker(read, html):
+    assert read(meta("og:title", MILL) + html).page.title == MILL
+
+
+@pytest.mark.parametrize("title", ["{}：川の新聞", "{}:Notes", "{}﹣Post", "{}ㅣ신문", "{} [Wiki]"])
+def test_the_headline_cuts_at_any_scripts_separator(read, title):
+    assert read(meta("og:title", title.format(MILL)) + f"<h1>{MILL}</h1>").page.title == MILL
+
+
+def test_the_name_that_the_host_abbreviates_is_cut_off(read):
+    html = meta("og:title", "Gears - Valley Mill Owners Society")
+    assert read(html, "https://vmos.example/gears").page.title == "Gears"
+
+
+@pytest.mark.parametrize("tag", ["", meta("og:title", "The Complete Mill Book")])
+def test_a_chapter_is_not_named_after_its_book(read, tag):
+    html = "<title>Gears - The Complete Mill Book</title><h1>The Complete Mill Book</h1>"
+    assert read(f"{tag}{html}<h2>3.1 Gears</h2>").page.title == "Gears"
+
+
+def test_of_two_tags_the_one_that_the_title_repeats_wins(read):
+    html = meta("og:title", "News of the valley") + meta("og:title", MILL)
+    assert read(f"{html}<title>{MILL} - Post</title>").page.title == MILL

@@ -9,6 +9,7 @@ from fetcher.extraction.fields.author.bylines import lead_in_of
 from fetcher.extraction.fields.author.credited import first_of, listed
 from fetcher.extraction.fields.author.marked import names_of
 from fetcher.extraction.fields.author.person_names import is_body, is_person
+from fetcher.extraction.fields.first_post import FirstPost
 from fetcher.extraction.fields.rules import Found, Rule, first_match, matches
 from fetcher.extraction.page import MAX_NAME
 from fetcher.extraction.text import clean_text
@@ -67,6 +68,11 @@ RULES: tuple[Rule, ...] = (
 
 
 def author(page: Evidence) -> Found | None:
+    if page.type == "discussion":
+        post = FirstPost(page)
+        if (starter := post.author()) or not post.is_on_page:
+            return starter
+        return first_match(page, shown.RULES, _cleaned)
     doubtful = None
     for found in matches(page, RULES, _cleaned):
         if _is_sure(page, found, after=doubtful):
@@ -92,7 +98,9 @@ def _is_sure(page: Evidence, found: Found, after: Found | None) -> bool:
 
 def _is_hidden_default(page: Evidence, found: Found) -> bool:
     """Whether the value is a login name or the site's owner, and is not visible on the page."""
-    is_owner = found.source == "meta:author" and is_body(found.value)
+    is_owner = found.source == "meta:author" and (
+        is_body(found.value) or page.site.include(found.value.partition(" ")[0])
+    )
     if not (is_owner or _ACCOUNT.fullmatch(found.value)) or not page.outline.headline:
         return False
     return not _is_shown(page, found.value)

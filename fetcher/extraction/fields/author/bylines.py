@@ -62,7 +62,9 @@ _TRAILING_JOB = re.compile(
 _AND = re.compile(r" ?[;/] ?(?:and |und )?|,? (?:and|und|et|y|en|och|og|и|&|\+) ", re.IGNORECASE)
 _JOINING_WORDS = frozenset({",", "and", "und", "et", "y", "&"})
 _SURNAME_FIRST = re.compile(r"(\w[\w'’-]+), (\w[\w-]+(?: [A-Z]\.?)?)")
-_COMPANY = re.compile(r"\b(?:GmbH|Inc|Ltd|LLC|AG|KG|e\. ?V|d\.o\.o|S\.A|S\.L|B\.V)\b|(?i:gmbh)")
+_COMPANY = re.compile(
+    r"\b(?:GmbH|Inc|LLC|AG|KG|e\. ?V|d\.o\.o|S\.A|S\.L|B\.V|CO(?=\.)|Ltda?|Corp)\b|(?i:gmbh)"
+)
 
 
 def names_in(byline: str) -> list[str]:
@@ -120,6 +122,9 @@ def _continues(line: str, next_line: str) -> bool:
 def _without_lead_in(text: str) -> str:
     if lead_in := lead_in_of(text):
         return text.removeprefix(lead_in)
+    section, _, rest = text.partition(" · ")
+    if " " not in section and is_person(rest.partition(",")[0]):
+        return rest
     if (about := _ABOUT.match(text)) and is_person(text[about.end() :]):
         return text[about.end() :]
     late = _LATE_LEAD_IN.match(text)

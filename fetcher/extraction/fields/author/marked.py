@@ -12,20 +12,25 @@ from fetcher.extraction.fields.author.credited import first_of, listed
 from fetcher.extraction.fields.author.person_names import is_body, is_full_name, is_person
 from fetcher.extraction.markup import Element, Query
 
-_CLASSES = Query(class_="author autor auteur byline")
+_CLASSES = Query(class_="author autor auteur byline writer")
 _LINKS = Query(rel="author", href="/author /autor /auteur")
 _INNER_MARKS = Query(class_="author autor auteur", rel="author", href="/author /autor /auteur")
 _NAME = Query(itemprop="name", class_="name fn")
 _HEADINGS = Query("h1 h2 h3 h4")
 _ANY_LINK = Query("a")
 # Words that only start alike, such as "authority" and "Autoradio". "Autora" is a writer.
-_LOOKALIKE = re.compile(r"authori[szt]|autor(?:e[cdfilmpsv]|enn|a(?!s?(?![a-z]))|o|i[stz]|un)")
+_LOOKALIKE = re.compile(
+    r"typewriter|authori[szt]|autor(?:e[cdfilmpsv]|enn|a(?!s?(?![a-z]))|o|i[stz]|un)"
+)
 _LIST_OF_AUTHORS = re.compile(r"/aut(?:hor|or|eur)\w*/?$")
 _NOT_THE_NAME = re.compile(
     r"avatar|image|date|time|bio\b|desc|views|count|role|job|position|social|"
     r"(?:author|byline)[-_]+(?:label|prefix)"
 )
 _OTHERS_WORK = re.compile(r"photo|foto|caption|credit|quote|zitat|testimonial|reviews?\b|tweet")
+# Newsrooms sign unnamed work with a code, such as "red". A news agency's letters are its name.
+_DESK_CODE = re.compile("(?!afp|anp|apa|dpa|efe|epd|kna|sda|sid)[a-z]{3}")
+_PROFILE = re.compile(r"/(?:u|users?|members?|people|profiles?)/[^/?#]+/?$|/[~@][\w.-]+/?$")
 _OTHERS_TAGS = frozenset({"blockquote", "figcaption", "cite", "label"})
 _NO_BYLINE_TAGS = frozenset({"body", "article", "link"})
 _MOST_CO_AUTHORS = 12
@@ -54,6 +59,18 @@ def by_the_headline(page: Evidence) -> Iterator[str]:
     """Like `in_classes`, but only names that appear near the headline."""
     first = islice(_in_elements(page, _CLASSES), 3)
     return (names for names in first if _is_by_the_headline(page, names))
+
+
+def in_profile_link(page: Evidence) -> Iterator[str]:
+    """The member whose profile the line under the headline links to, on the same site."""
+    headline, lines = page.outline.headline, page.outline.lines_after[:2]
+    if not headline or not any(len(line) < 40 for line in lines):
+        return
+    box = [headline.element, *islice(ancestors(headline.element), 3)][-1]
+    for link in box.find(_ANY_LINK, 12):
+        address = link.attributes.get("href") or ""
+        if address.startswith("/") and _PROFILE.search(address) and link.text().strip() in lines:
+            yield _whole_names(page, link)
 
 
 def _if_unambiguous(page: Evidence, found: Iterator[str]) -> Iterator[str]:
@@ -89,6 +106,8 @@ def _whole_names(page: Evidence, element: Element) -> str:
 def _is_whole_name(text: str) -> bool:
     """Reject phrases that author classes and links also hold: "Guidelines for writers"."""
     spaces = text.count(" ")
+    if _DESK_CODE.fullmatch(text):
+        return False
     return not spaces or is_full_name(text) or (spaces < 3 and is_body(text))
 
 

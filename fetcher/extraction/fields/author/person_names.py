@@ -12,7 +12,7 @@ _STOP_WORDS = frozenset(
     "admin root author authors autor autoren autorin autorinnen autor_innen auteur auteurs "
     "autores publisher editor owner "
     "unknown unbekannt anonymous anonym anonyme anónimo guest gast null none undefined default "
-    "name test by von about über follow folgen share teilen more mehr all alle read weitere "
+    "name test by via von about über follow folgen share teilen more mehr all alle read weitere "
     "posts articles artikel beiträge view profile profil comments kommentare email e-mail mail "
     "contact kontakt twitter facebook instagram linkedin website home login subscribe copyright "
     "posted published publiziert veröffentlicht geschrieben written updated zuletzt agencies "

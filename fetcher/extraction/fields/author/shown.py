@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from fetcher.extraction.dates import dates_in
+from fetcher.extraction.dates import dates_in, is_deadline
 from fetcher.extraction.document.evidence import Evidence
 from fetcher.extraction.document.outline import BREAK, lines_of
 from fetcher.extraction.fields.author import marked
@@ -17,6 +17,7 @@ _CREDIT = re.compile(r"\b(?:photo|foto|image|bild|illustrat|theme|design|powered
 _SIGNATURE = re.compile(r"Aut(?:hor|or(?:in)?|eur) ?:")
 _DATELINE_PARTS = re.compile(r" [-–|·•/] ")
 _NOUN = re.compile(r"\w{5}(?:ung|ungen|heit|keit|schaft|tion|ität|ische[nrs]?|ment)\b")
+_INITIAL = re.compile(r"\b[A-Z]\. ")
 _MOST_WORDS = 16
 
 
@@ -40,10 +41,27 @@ def _under_headline(page: Evidence) -> Iterator[str]:
     return iter(sorted(found, key=lambda names: " " not in names))
 
 
+def _right_under_headline(page: Evidence) -> Iterator[str]:
+    """What counts only in the first lines: "by" and one word, or a list of a paper's authors."""
+    for line in page.outline.lines_after[:3]:
+        words = line.split(maxsplit=2)
+        if len(words) == 2 and words[0].lower() == "by":
+            yield listed(page, words[1:])
+        elif _is_list_of_people(line):
+            yield listed(page, [line])
+
+
+def _is_list_of_people(line: str) -> bool:
+    """Three names or more. An initial tells them from a subtitle in capitals."""
+    if len(line) > 200 or line.count(",") < 2 or not _INITIAL.search(line):
+        return False
+    return all(is_person(name.removeprefix("and ")) for name in line.split(", "))
+
+
 def _beside_date(page: Evidence) -> Iterator[str]:
     """An unlabelled name in a dateline: "5 May 2021 | Ada Byron"."""
     for line in page.outline.lines_after[:8] + page.outline.lines_before[:3]:
-        if len(line) < 100 and any(dates_in(line, True)):
+        if len(line) < 100 and any(dates_in(line, True)) and not is_deadline(line):
             for part in (_DATELINE_PARTS.split(line)[-1], line):
                 names = listed(page, [part])
                 if is_person(first_of(names)) and not _NOUN.search(names):
@@ -58,8 +76,8 @@ def _further_down(page: Evidence) -> Iterator[str]:
     lines = page.outline.lines_after[15:150]
     starts = (at for at, line in enumerate(lines) if len(line) < 100 and line[0].isupper())
     bylines = (lines[at : at + 10] for at in starts if lead_in_of(lines[at]))
-    found = {next(_in_lines(page, byline), "") for byline in bylines} - {""}
-    return iter(found if len(found) == 1 else ())
+    found = [name for byline in bylines if (name := next(_in_lines(page, byline), ""))]
+    return iter(found[:1] if len(set(found)) == 1 and len(found) < 3 else ())
 
 
 def _signature(page: Evidence) -> Iterator[str]:
@@ -81,6 +99,8 @@ RULES: tuple[Rule, ...] = (
     ("html:author-link", marked.in_links),
     ("html:byline", lambda page: _in_lines(page, page.outline.lines_before[:6])),
     ("html:dateline", _beside_date),
+    ("html:author-link", marked.in_profile_link),
+    ("html:byline", _right_under_headline),
     ("html:text", _further_down),
     ("html:text", _signature),
 )
