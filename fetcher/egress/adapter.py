@@ -16,6 +16,7 @@ from fetcher.egress.connections import Connection, Route
 from fetcher.egress.limits import MeteredSocket, TransferLimits
 from fetcher.egress.target import RequestTarget
 from fetcher.egress.tls import sessions
+from fetcher.egress.tls.sessions import SiteSession
 from fetcher.egress.upstream import Upstream, raise_for_refusal
 from fetcher.failures import NOT_LISTENING, Failure, FetchError
 
@@ -119,13 +120,12 @@ class EgressAdapter(BaseAdapter):
         self, connection: Connection, target: RequestTarget, headers: dict[str, str]
     ) -> http.client.HTTPResponse:
         context = tls.context(connection.route.authorities, self._intermediates)
-        site = (context, target.host, target.port)
-        session = sessions.find(site) if self._slots else None
+        site = sessions.of((context, target.host, target.port)) if self._slots else SiteSession()
+        session = site.session
         secured = wire.start_tls(connection.socket, target.host, self._intermediates, session)
         connection.secured = secured
         answer = self._get(secured, target.path, headers)
-        if self._slots:
-            sessions.note(site, secured.sslobj)
+        site.note(secured.sslobj, session)
         return answer
 
     def _give_back(self, route: Route) -> None:

@@ -156,6 +156,18 @@ def test_a_site_that_hangs_up_has_its_session_resumed():
     assert (site.connections, site.resumed_sessions) == (5, 3)
 
 
+def test_a_site_that_has_forgotten_its_session_is_verified_again():
+    with Site({"*": {"body": "Hello"}}, tls=True) as site:
+        for _ in range(2):
+            read(site.url())
+        site._tls = site._tls_context("another.test")
+        with pytest.raises(FetchError) as raised:
+            read(site.url())
+        site._tls = site._tls_context(site.address)
+        assert read(site.url()) == Body(b"Hello")
+    assert (raised.value.failure, site.resumed_sessions) == (Failure.TLS, 0)
+
+
 def test_idle_connections_count_among_the_domains_slots(dns):
     gate = Event()
     with ExitStack() as stack:

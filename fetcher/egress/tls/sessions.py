@@ -2,33 +2,39 @@
 
 import ssl
 import threading
+from dataclasses import dataclass
 
 from cachetools import TTLCache
 
-# A session is stored only by a handshake that verified the site, so this bounds that check's age.
-SECONDS = 600
+SECONDS = 600  # From a site's first handshake, so no session rests on an older verification.
 MAX_SITES = 1000
 
-Key = tuple[ssl.SSLContext, str, int]  # What the site was verified by, its host and its port.
+Key = tuple[ssl.SSLContext, str, int]  # What the site is verified by, its host and its port.
 
-_sessions: TTLCache[Key, ssl.SSLSession | None] = TTLCache(MAX_SITES, ttl=SECONDS)
+
+@dataclass
+class SiteSession:
+    """Keeps the session of a site's second handshake, for as long as the site accepts it.
+
+    Copying a session in or out costs half of what resuming saves, and many sites are seen once.
+    """
+
+    session: ssl.SSLSession | None = None
+    handshakes: int = 0
+
+    def note(self, connection: ssl.SSLObject, offered: ssl.SSLSession | None) -> None:
+        """Call it once the site has answered, because TLS 1.3 sends its ticket that late."""
+        self.handshakes += 1
+        if self.handshakes == 2:
+            self.session = connection.session
+        elif offered and not connection.session_reused:
+            self.session = None
+
+
+_sites: TTLCache[Key, SiteSession] = TTLCache(MAX_SITES, ttl=SECONDS)
 _lock = threading.Lock()
 
 
-def find(key: Key) -> ssl.SSLSession | None:
+def of(key: Key) -> SiteSession:
     with _lock:
-        return _sessions.get(key)
-
-
-def note(key: Key, connection: ssl.SSLObject) -> None:
-    """Store the session of a site's second full handshake. Call it once the site has answered.
-
-    Copying a session out costs half of what resuming saves, and many sites are seen only once.
-    """
-    if connection.session_reused:
-        return
-    with _lock:
-        is_known = key in _sessions
-    session = connection.session if is_known else None
-    with _lock:
-        _sessions[key] = session
+        return _sites.setdefault(key, SiteSession())
