@@ -1,7 +1,7 @@
 """Publishes changes to waiting processes. Messages can be lost, so waiters also poll."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Protocol
 
@@ -14,10 +14,15 @@ Unsubscribe = Callable[[], None]
 CHANNEL = "wakeups"
 TIMEOUT_SECONDS = 0.5
 
+PUBLISH_ALL = "for i = 2, #ARGV do redis.call('PUBLISH', ARGV[1], ARGV[i]) end"
+
 
 class Wakeups(Protocol):
     def publish(self, topic: str, news: bytes = b"") -> None:
         """Wake the topic's waiters. `news` carries the new value, which saves them a query."""
+
+    def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        """`publish` for each pair of a topic and its news, in one round trip."""
 
     def subscribe(self, listener: Listener) -> Unsubscribe:
         """Call `listener`, on any thread, for every message published after this call."""
@@ -31,6 +36,10 @@ class MemoryWakeups:
         for listener in self._listeners.copy():
             listener(topic, news)
 
+    def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        for topic, news in messages:
+            self.publish(topic, news)
+
     def subscribe(self, listener: Listener) -> Unsubscribe:
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
@@ -39,11 +48,16 @@ class MemoryWakeups:
 class RedisWakeups:
     def __init__(self, url: str) -> None:
         self._redis = redis_clients.connect(url, TIMEOUT_SECONDS)
+        self._publish_all = self._redis.register_script(PUBLISH_ALL)
         self._breaker = Breaker("wake-up channel", self._redis.ping, redis_clients.ERRORS)
 
     def publish(self, topic: str, news: bytes = b"") -> None:
+        self.publish_all([(topic, news)])
+
+    def publish_all(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        encoded = [b"%b %b" % (topic.encode(), news) for topic, news in messages]
         with suppress(Unavailable), self._breaker.guard():
-            self._redis.publish(CHANNEL, b"%b %b" % (topic.encode(), news))
+            self._publish_all(args=[CHANNEL, *encoded])
 
     def subscribe(self, listener: Listener) -> Unsubscribe:
         stopped = threading.Event()

@@ -9,7 +9,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from backends import current
-from backends.cache import ABOVE_ALL_VERSIONS
+from backends.cache import ABOVE_ALL_VERSIONS, Put
 from fetcher import extraction
 from fetcher.extraction.page import CardFields, Page
 from fetcher.failures import may_pass
@@ -106,10 +106,12 @@ def decode(value: bytes | None) -> CachedCard | None:
 
 
 def remember(key: str, entry: CachedCard) -> None:
-    if entry.card.status == PENDING:
-        return
-    seconds = BUSY_SECONDS if entry.is_busy else entry.fresh_until - time.time() + STALE_SECONDS
-    current.cache().put(cache_key(key), encode(entry), version=entry.version, seconds=seconds)
+    remember_all([(key, entry)])
+
+
+def remember_all(entries: Iterable[tuple[str, CachedCard]]) -> None:
+    if puts := [_put_of(key, entry) for key, entry in entries if entry.card.status != PENDING]:
+        current.cache().put_many(puts)
 
 
 def forget(keys: Iterable[str]) -> None:
@@ -128,6 +130,11 @@ def data_of_page(url: str, page: Page, status: str) -> CardData:
     if not page.title:
         card.title, sources["title"] = extraction.title_from_url(url), "url"
     return card
+
+
+def _put_of(key: str, entry: CachedCard) -> Put:
+    seconds = BUSY_SECONDS if entry.is_busy else entry.fresh_until - time.time() + STALE_SECONDS
+    return Put(cache_key(key), encode(entry), entry.version, seconds)
 
 
 def _data_of(card: Card, page: Page) -> CardData:

@@ -1,7 +1,9 @@
-from typing import Self
+from collections.abc import Collection, Iterable
+from typing import Any, Self
 
 import msgspec
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from backends.db.leases import LeasedRow
@@ -15,16 +17,29 @@ from fetcher.links import Link
 from fetcher.match_keys import match_keys_of, terms_of
 from moderation.fetch_gate import FetchRequest
 from moderation.models.changes import Mirrored
+from previews import packing
 from previews.card_data import Picture, Status
 
 CARD_INDEX = TermIndex("previews_card", "key")
 
 
+class CardQuerySet(models.QuerySet["Card"]):
+    def of_urls(self, url_keys: Collection[str]) -> Self:
+        """The cards of these URLs, in all languages. Without one, a card's key is its URL's."""
+        return self.filter(Q(key__in=url_keys) | Q(url_key__in=url_keys, language__gt=""))
+
+
 class Card(LeasedRow):
-    """What we know of one link in one language. Takedowns and overrides apply when it is read."""
+    """What we know of one link in one language. Takedowns and overrides apply when it is read.
+
+    `write` stores a card compactly, and reading it undoes that. So in SQL, `url_key` is empty
+    where it equals `key`, as are `address` and the entries of `visited` where they equal `url`, and
+    `packed` stands for the fields that `packing` names. A column that is not empty counts, so rows
+    from before `packed` read the same.
+    """
 
     url = models.TextField(help_text="The standard form.")
-    url_key = models.CharField(max_length=32, db_index=True, help_text="Shared by all languages.")
+    url_key = models.CharField(max_length=32, help_text="Shared by all languages.")
     language = models.CharField(max_length=3, blank=True)
     address = models.TextField(help_text="What goes on the wire.")
     domain = models.CharField(max_length=253)
@@ -37,6 +52,7 @@ class Card(LeasedRow):
     layers = models.TextField(blank=True, help_text="JSON as text, because jsonb reorders keys.")
     picture = models.JSONField(null=True, blank=True)
     validators = models.JSONField(null=True, blank=True)
+    packed = models.BinaryField(null=True)
     fetched_at = models.DateTimeField(null=True, blank=True)
     fresh_until = models.DateTimeField(null=True, blank=True)
     wants_sections = models.BooleanField(
@@ -56,34 +72,78 @@ class Card(LeasedRow):
     forced_at = models.DateTimeField(null=True, blank=True)
     awaited_image = models.CharField(max_length=32, blank=True)
 
+    objects = CardQuerySet.as_manager()
+
     class Meta(LeasedRow.Meta):
         indexes = [
             *LeasedRow.Meta.indexes,
+            models.Index(fields=["url_key"], condition=Q(language__gt=""), name="card_in_language"),
             models.Index(
                 fields=["awaited_image"],
-                condition=models.Q(awaited_image__gt=""),
+                condition=Q(awaited_image__gt=""),
                 name="card_awaits",
             ),
             models.Index(
                 fields=["final_domain"],
-                condition=models.Q(final_domain__gt=""),
+                condition=Q(final_domain__gt=""),
                 name="card_leads_to",
             ),
             models.Index(fields=["domain", "checked_at"], name="card_of_site"),
             models.Index(
                 fields=["failure", "checked_at"],
-                condition=models.Q(failure__gt=""),
+                condition=Q(failure__gt=""),
                 name="card_failed",
             ),
             models.Index(
                 fields=["image_retry_at"],
-                condition=models.Q(image_retry_at__isnull=False),
+                condition=Q(image_retry_at__isnull=False),
                 name="card_retries_image",
             ),
         ]
 
     def __str__(self) -> str:
         return self.url
+
+    @classmethod
+    def from_db(cls, *args: Any, **kwargs: Any) -> Self:
+        card = super().from_db(*args, **kwargs)
+        loaded = vars(card)
+        if packed := loaded.get("packed"):
+            for name, value in packing.unpack(packed).items():
+                loaded[name] = loaded.get(name) or value
+            card.packed = None  # So that a plain `save` leaves nothing outdated in it.
+        if loaded.get("address") == "":
+            card.address = card.url
+        if loaded.get("url_key") == "":
+            card.url_key = card.key
+        if "visited" in loaded:
+            card.visited = [hop or card.url for hop in card.visited]
+        return card
+
+    def refresh_from_db(
+        self,
+        using: str | None = None,
+        fields: Iterable[str] | None = None,
+        from_queryset: Any = None,
+    ) -> None:
+        """Also loads a deferred field, which may be in `packed`."""
+        wanted = None if fields is None else set(fields)
+        if wanted and not wanted.isdisjoint(packing.EMPTY):
+            wanted |= {"packed", *packing.EMPTY}
+        super().refresh_from_db(using, wanted, from_queryset)
+
+    def as_stored(self, fields: dict[str, Any]) -> dict[str, Any]:
+        stored = dict(fields)
+        if self._state.adding and self.url_key == self.key:
+            stored["url_key"] = ""
+        if fields.get("address") == self.url:
+            stored["address"] = ""
+        if "visited" in fields:
+            stored["visited"] = ["" if hop == self.url else hop for hop in fields["visited"]]
+        if packing.EMPTY.keys() & fields:
+            values = {name: fields.get(name, getattr(self, name)) for name in packing.EMPTY}
+            stored |= packing.EMPTY | {"packed": packing.pack(values)}
+        return stored
 
     @classmethod
     def new(cls, link: Link) -> Self:
@@ -187,7 +247,7 @@ class DomainHealth(models.Model):
             *(
                 models.Index(
                     fields=["day", name, "id"],
-                    condition=models.Q((f"{name}__gt", 0)),
+                    condition=Q((f"{name}__gt", 0)),
                     name=f"health_{name}",
                 )
                 for name in ("slow", "redirected", "malformed", "repeats")

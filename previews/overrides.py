@@ -70,7 +70,7 @@ def own(link: Link) -> Override | None:
 
 def applying(link: Link) -> Override | None:
     """The override that the link's card shows: its own, or that of a link it redirects to."""
-    stored = Card.objects.filter(url_key=link.url_key).order_by("language")
+    stored = Card.objects.of_urls([link.url_key]).order_by("language")
     return own(link) or next(filter(None, (_row_for(card.spots) for card in stored)), None)
 
 

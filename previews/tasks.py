@@ -13,6 +13,11 @@ def save_page(report: str, ticket: str) -> None:
     results.receive("page", report, ticket, saving.save)
 
 
+@shared_task(name="save_pages", base=TrustedTask)
+def save_pages(batch: list[list[str]]) -> None:
+    results.receive_batch("page", batch, saving.saving_batch)
+
+
 @shared_task(name="heal", base=TrustedTask)
 def heal() -> None:
     """Restart lost work and retry images. Slots are freed first, so that one run is enough."""

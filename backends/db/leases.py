@@ -1,7 +1,7 @@
 """Row leases: a row is its own lock, and one conditional write decides who fetches it."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, Self
 
@@ -52,10 +52,17 @@ class LeasedRow(models.Model):
         return single_row.select(cls, key)
 
     @classmethod
+    def find_all(cls, keys: Sequence[str]) -> list[Self]:
+        return single_row.select_all(cls, keys)
+
+    @classmethod
     def leased_with(cls, key: str, token: str) -> Self | None:
         """The row, if `token` still holds its lease."""
         row = cls.find(key)
-        return row if row and token and row.lease == token else None
+        return row if row and row.is_leased_with(token) else None
+
+    def is_leased_with(self, token: str) -> bool:
+        return bool(token) and self.lease == token
 
     def take_lease(self, token: str = "", **fields: Any) -> bool:
         """Take the lease. False if it is held or the race is lost. Do not use in a transaction."""
@@ -65,17 +72,21 @@ class LeasedRow(models.Model):
         if not self._state.adding:
             return self.write(**fields)
         self._set(fields)
-        if not single_row.insert(self):
+        if not single_row.insert(self, **self.as_stored(fields)):
             self._set(NO_LEASE)
         return bool(self.lease)
 
     def write(self, **fields: Any) -> bool:
         """Update the row with optimistic locking. False if it has changed since it was read."""
         fields["version"] = next_version(self.version)
-        if not single_row.update(type(self), self.key, self.version, fields):
+        if not single_row.update(type(self), self.key, self.version, self.as_stored(fields)):
             return False
         self._set(fields)
         return True
+
+    def as_stored(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """The column values that stand for these field values."""
+        return fields
 
     def _set(self, fields: dict[str, Any]) -> None:
         for name, value in fields.items():

@@ -5,7 +5,9 @@ database spends running it. Values are still converted by the model's fields.
 """
 
 import functools
+import threading
 from collections.abc import Sequence
+from types import NoneType
 from typing import Any, TypeVar
 
 import psycopg
@@ -16,22 +18,35 @@ M = TypeVar("M", bound=models.Model)
 
 Connection = Any  # Django's wrapper, whose type differs by database.
 
+PLAIN_TYPES: dict[type, tuple[type, ...]] = {
+    models.CharField: (str,),
+    models.TextField: (str,),
+    models.BooleanField: (bool,),
+    models.FloatField: (float,),
+}
+
+_cursors = threading.local()  # By statement.
+
 
 def select(model: type[M], key: str) -> M | None:
+    return next(iter(select_all(model, [key])), None)
+
+
+def select_all(model: type[M], keys: Sequence[str]) -> list[M]:
+    """The rows that exist, of a few keys. Each number of keys is a statement of its own."""
     connection = db.connections["default"]
-    row = _execute(connection, _select_sql(model), [key]).fetchone()
-    if row is None:
-        return None
-    values = list(row)
-    for index, converter, column in _converters(model):
-        values[index] = converter(values[index], column, connection)
-    return model.from_db("default", _names(model), values)
+    rows = _execute(connection, _select_sql(model, len(keys)), keys).fetchall()
+    return [_instance(connection, model, list(row)) for row in rows]
 
 
-def insert(row: models.Model) -> bool:
-    """Insert the row. Returns False if its key, or another unique value, already exists."""
+def insert(row: models.Model, **stored: Any) -> bool:
+    """Insert the row. Returns False if its key, or another unique value, already exists.
+
+    `stored` gives the columns whose values differ from the row's attributes.
+    """
     connection, model = db.connections["default"], type(row)
-    values = _db_values(connection, model, {name: getattr(row, name) for name in _names(model)})
+    fields = {name: getattr(row, name) for name in _names(model)} | stored
+    values = _db_values(connection, model, fields)
     if not _execute(connection, _insert_sql(model), values).rowcount:
         return False
     row._state.adding, row._state.db = False, "default"
@@ -59,6 +74,12 @@ def keys_with(model: type[models.Model], column: str, text: str) -> list[Any]:
     return [key for (key,) in _execute(db.connections["default"], sql, [text]).fetchall()]
 
 
+def _instance(connection: Connection, model: type[M], values: list[Any]) -> M:
+    for index, converter, column in _converters(model):
+        values[index] = converter(values[index], column, connection)
+    return model.from_db("default", _names(model), values)
+
+
 def _execute(connection: Connection, sql: str, values: Sequence[object]) -> Any:
     if connection.vendor != "postgresql":
         cursor = connection.cursor()
@@ -80,14 +101,33 @@ def _execute_prepared(connection: Connection, sql: str, values: Sequence[object]
     if connection.connection is None:
         connection.ensure_connection()
     with connection.wrap_database_errors:
-        return psycopg.Cursor(connection.connection).execute(sql, values)
+        return _cursor_for(sql, connection.connection).execute(sql, values)
+
+
+def _cursor_for(sql: str, connection: psycopg.Connection[Any]) -> psycopg.Cursor[Any]:
+    """A cursor that runs the same statement again has its values' adapters at hand."""
+    cursors = vars(_cursors)
+    if sql not in cursors or cursors[sql].connection is not connection:
+        cursors[sql] = psycopg.Cursor(connection)
+    cursor: psycopg.Cursor[Any] = cursors[sql]
+    return cursor
 
 
 def _db_values(
     connection: Connection, model: type[models.Model], fields: dict[str, Any]
 ) -> list[Any]:
-    by_name = _fields(model)
-    return [by_name[name].get_db_prep_save(value, connection) for name, value in fields.items()]
+    by_name, plain = _fields(model), _plain_types(model)
+    return [
+        value if type(value) in plain[name] else by_name[name].get_db_prep_save(value, connection)
+        for name, value in fields.items()
+    ]
+
+
+@functools.cache
+def _plain_types(model: type[models.Model]) -> dict[str, tuple[type, ...]]:
+    """For each field, the types of value that it would pass to the database unchanged."""
+    fields = _fields(model).items()
+    return {name: (NoneType, *PLAIN_TYPES.get(type(field), ())) for name, field in fields}
 
 
 @functools.cache
@@ -114,9 +154,10 @@ def _converters(model: type[models.Model]) -> list[tuple[int, Any, Any]]:
     ]
 
 
-@functools.cache
-def _select_sql(model: type[models.Model]) -> str:
-    return f'SELECT {_columns(model)} FROM "{model._meta.db_table}" WHERE "key" = %s'
+@functools.lru_cache(maxsize=64)
+def _select_sql(model: type[models.Model], keys: int) -> str:
+    slots = ", ".join(["%s"] * keys)
+    return f'SELECT {_columns(model)} FROM "{model._meta.db_table}" WHERE "key" IN ({slots})'
 
 
 @functools.cache

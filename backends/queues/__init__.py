@@ -5,7 +5,7 @@ in a *line*, and a domain's lines take turns at its slots. An account's lines ar
 *lanes*, for quick, new and slow sites, and a free thread goes to the lane that holds the fewest.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from enum import IntEnum
 from typing import NamedTuple, Protocol
 
@@ -78,6 +78,9 @@ class DomainQueues(Protocol):
 
     def release(self, domain: str, job_id: str) -> list[bytes]:
         """Free a finished job's slot and thread."""
+
+    def release_all(self, jobs: Iterable[tuple[str, str]]) -> list[bytes]:
+        """`release` for each pair of a domain and a job's id, in one round trip."""
 
     def reap(self) -> list[bytes]:
         """Drop the jobs whose slot has expired, and resume queues whose pause is over."""

@@ -5,7 +5,7 @@ import itertools
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -110,6 +110,9 @@ class MemoryQueues:
             is_slow = time.monotonic() - running.since >= self._slow_seconds
             self._speeds[domain] = "slow" if is_slow else "quick"
             return self._finish(job_id)
+
+    def release_all(self, jobs: Iterable[tuple[str, str]]) -> list[bytes]:
+        return [payload for job in jobs for payload in self.release(*job)]
 
     def reap(self) -> list[bytes]:
         with self._lock:

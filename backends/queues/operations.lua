@@ -31,13 +31,19 @@ function operations.push(domain, id, payload, priority, account, pool, slots, ca
     return started
 end
 
-function operations.release(domain, id)
+local function release(domain, id)
     local expiry = call('ZSCORE', 'running:' .. domain, id)
     if expiry then
         local speed = now - (expiry - slot_life) >= slow_after and 'slow' or 'quick'
         call('SET', 'speed:' .. domain, speed, 'EX', SPEED_MEMORY_SECONDS)
         finish(id)
     end
+end
+
+-- The arguments are pairs of a domain and a job's id.
+function operations.release(...)
+    local jobs = { ... }
+    for i = 1, #jobs, 2 do release(jobs[i], jobs[i + 1]) end
     return started
 end
 

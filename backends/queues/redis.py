@@ -1,7 +1,8 @@
 """Domain queues in Redis. The logic is one Lua script, so that each operation is atomic."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,10 @@ class RedisQueues:
         return list(answer)
 
     def release(self, domain: str, job_id: str) -> list[bytes]:
-        return list(self._run("release", domain, job_id))
+        return self.release_all([(domain, job_id)])
+
+    def release_all(self, jobs: Iterable[tuple[str, str]]) -> list[bytes]:
+        return list(self._run("release", *chain.from_iterable(jobs)))
 
     def reap(self) -> list[bytes]:
         return list(self._run("reap"))

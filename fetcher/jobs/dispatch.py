@@ -15,16 +15,15 @@ from backends import current, redis_clients
 from backends.outages import Unavailable
 from backends.process import broker_clock
 from backends.queues import Job, Priority
-from fetcher.jobs import identity
+from fetcher.jobs import identity, sending
 from fetcher.jobs.messages import FetchId, WorkerRequest, WorkerResponse
 
 logger = logging.getLogger("fetcher.dispatch")  # Its released name.
 
 # A task must start within this share of its slot's time. The rest is for fetching and saving.
 START_SHARE = 0.4
-OPTIONS: dict[str, Any] = {
-    "argsrepr": "(…)",  # Arguments hold users' links, so keep them out of Celery's logs.
-    "kwargsrepr": "{}",
+OPTIONS: dict[str, Any] = {  # For tasks that are sent with Celery's own `send_task`.
+    **sending.HIDDEN_ARGUMENTS,
     "ignore_result": True,
     "declare": [],  # Redis creates a queue with its first message.
 }
@@ -74,9 +73,13 @@ def submit(parcel: QueuedFetch, *, priority: Priority, slots: int) -> None:
 
 
 def release(ticket: FetchId) -> None:
-    """Free the fetch's slot and thread, and send the fetches whose turn it is."""
+    release_all([ticket])
+
+
+def release_all(tickets: Iterable[FetchId]) -> None:
+    """Free the fetches' slots and threads, and send the fetches whose turn it is."""
     with suppress(Unavailable):
-        _send_all(current.queues().release(ticket.queue, ticket.lease))
+        _send_all(current.queues().release_all([(each.queue, each.lease) for each in tickets]))
 
 
 def pause(ticket: FetchId, seconds: int) -> None:
@@ -91,7 +94,7 @@ def reap() -> None:
 
 def probe() -> None:
     """Send a task as fetches are sent, and delete it again. Raises whatever prevents that."""
-    current_app.send_task("probe", queue=PROBE_QUEUE, **OPTIONS)
+    sending.send("probe", queue=PROBE_QUEUE)
     with current_app.producer_or_acquire() as producer:
         producer.channel.queue_purge(PROBE_QUEUE)
 
@@ -111,19 +114,14 @@ def _send(parcel: QueuedFetch) -> None:
     order, ticket = parcel.order, _encode(parcel.ticket)
     if any(veto(order) for veto in _vetoes):
         report = WorkerResponse(findings=order.so_far, onward=order.journey, withheld=True)
-        current_app.send_task(save, (_encode(report), ticket), **OPTIONS)
+        sending.send(save, _encode(report), ticket)
         return
     now = broker_clock.now()
     if parcel.queued_at is not None:
         WAIT_SECONDS.labels(parcel.chain).observe(max(0, now - parcel.queued_at))
     start_by = now + settings.LINKCARD_SLOT_SECONDS * START_SHARE
-    current_app.send_task(
-        fetch,
-        (_encode(identity.signed(order)), start_by, parcel.ticket.request_id),
-        chain=[current_app.signature(save, (ticket,), options=OPTIONS)],
-        queue=current.celery_queue(parcel.celery_queue),
-        **OPTIONS,
-    )
+    arguments = (_encode(identity.signed(order)), start_by, parcel.ticket.request_id, ticket)
+    sending.send(fetch, *arguments, queue=current.celery_queue(parcel.celery_queue))
 
 
 def _encode(message: msgspec.Struct) -> str:

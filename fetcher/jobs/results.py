@@ -1,7 +1,8 @@
 """Checks an isolated worker's result on the trusted side, like any other untrusted input."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 import msgspec
 from prometheus_client import Counter, Histogram
@@ -9,7 +10,7 @@ from prometheus_client import Counter, Histogram
 from backends import shares
 from backends.process import tracing
 from fetcher import extraction, urls
-from fetcher.jobs import dispatch
+from fetcher.jobs import dispatch, sending
 from fetcher.jobs.messages import FetchId, FetchResult, WorkerResponse
 
 logger = logging.getLogger("fetcher.receipt")  # Its released name.
@@ -20,6 +21,9 @@ FETCH_SECONDS = Histogram(
 )
 
 Save = Callable[[WorkerResponse | None, FetchId], None]
+BatchSaving = Callable[[list[FetchId]], AbstractContextManager[Save]]
+
+_decode_ticket = msgspec.json.Decoder(FetchId).decode
 
 
 def receive(chain: dispatch.Chain, encoded_report: str, encoded_ticket: str, save: Save) -> None:
@@ -27,14 +31,41 @@ def receive(chain: dispatch.Chain, encoded_report: str, encoded_ticket: str, sav
 
     If `save` raises, the slot stays taken, so fetching stops while saving is failing.
     """
-    ticket = msgspec.json.decode(encoded_ticket, type=FetchId)
+    ticket = _decode_ticket(encoded_ticket)
+    _save(chain, encoded_report, ticket, save)
+    dispatch.release(ticket)
+
+
+def receive_batch(
+    chain: dispatch.Chain, batch: Sequence[Sequence[str]], saving: BatchSaving
+) -> None:
+    """Like `receive`, for pairs of a response and its ticket.
+
+    From the first that fails, each gets a task of its own, which retries or reports the error.
+    """
+    saved: list[FetchId] = []
+    try:
+        tickets = [_decode_ticket(ticket) for _, ticket in batch]
+        with saving(tickets) as save:
+            for (report, _), ticket in zip(batch, tickets, strict=True):
+                _save(chain, report, ticket, save)
+                saved.append(ticket)
+    except Exception as error:
+        logger.warning("A batch of results is split up (%s).", type(error).__name__)
+        _, save_task = dispatch.CHAINS[chain]
+        for result in batch[len(saved) :]:
+            sending.send(save_task, *result)
+    finally:
+        dispatch.release_all(saved)
+
+
+def _save(chain: dispatch.Chain, encoded_report: str, ticket: FetchId, save: Save) -> None:
     claimant = shares.Claimant(ticket.account)
     with tracing.on_behalf_of(ticket.request_id), shares.on_behalf_of(claimant):
         report = _checked(encoded_report)
         if report and report.retry_after:
             dispatch.pause(ticket, report.retry_after)
         save(report, ticket)
-        dispatch.release(ticket)
         if report and report.findings and not report.onward:
             _count(chain, report.findings)
 

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -39,8 +38,8 @@ class _Claim:
     granted: SimpleQueue[Child] = field(default_factory=SimpleQueue)
 
     @property
-    def holders(self) -> Counter[_Holder]:
-        return Counter((self.account, self.domain, self.kind))
+    def holders(self) -> tuple[_Holder, ...]:
+        return self.account, self.domain, self.kind
 
 
 class Pool:
@@ -50,7 +49,7 @@ class Pool:
         self._children = [Child() for _ in range(max(size, 2))]
         self._idle = list(self._children)
         self._waiting: list[_Claim] = []
-        self._held: Counter[_Holder] = Counter()
+        self._held: dict[_Holder, int] = {}
         self._yields_until: dict[_Holder, float] = {}
         self._lock = threading.Lock()
         self._stopped = False
@@ -112,18 +111,23 @@ class Pool:
                 self._yields_until.clear()
             until = time.monotonic() + seconds * YIELD_FACTOR
             self._yields_until |= {claim.account: until, claim.domain: until}
-            self._held -= claim.holders  # Unlike `-= 1` on the entries, this drops zeros.
+            self._count(claim, -1)
             self._idle.append(child)
             self._grant()
 
     def _grant(self) -> None:
-        while self._idle:
+        while self._idle and self._waiting:
             claim = min(filter(self._is_within_share, self._waiting), key=self._turn, default=None)
             if claim is None:
                 return
             self._waiting.remove(claim)
-            self._held += claim.holders
+            self._count(claim, 1)
             claim.granted.put(self._idle.pop())  # Most recently used, so others need not start.
+
+    def _count(self, claim: _Claim, change: int) -> None:
+        for holder in claim.holders:
+            if count := self._held.pop(holder, 0) + change:
+                self._held[holder] = count
 
     def _is_within_share(self, claim: _Claim) -> bool:
         share = len(self._children) - 1

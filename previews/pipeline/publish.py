@@ -1,15 +1,27 @@
 """Saving a card's row, updating the card cache and waking the requests that wait for it."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
 
 from backends import current
 from backends.db.leases import NO_LEASE
 from moderation.models import Change
 from previews import card_cache, signals
+from previews.card_cache import CachedCard
 from previews.models import Card
 from previews.upkeep import domain_health
 
 Fields = dict[str, Any]
+
+
+class _Saved(NamedTuple):
+    card: Card
+    entry: CachedCard
+
+
+_held_back: ContextVar[list[_Saved] | None] = ContextVar("held_back", default=None)
 
 
 def topic_of(key: str) -> str:
@@ -25,12 +37,25 @@ def publish(card: Card, fields: Fields) -> bool:
         return False
     if "visited" in fields and (may_have_had_redirects or (card.visited[1:] and card.spots[1:])):
         signals.redirected.send(Card, card=card)
-    entry = card_cache.entry_of(card)
-    card_cache.remember(card.key, entry)
-    if card.status != card_cache.PENDING or not card.lease:
-        current.wakeups().publish(topic_of(card.key), card_cache.encode(entry))
-        signals.published.send(Card, card=card)
+    if card.status != card_cache.PENDING or not card.lease:  # Or there is nothing to show yet.
+        saved, held_back = _Saved(card, card_cache.entry_of(card)), _held_back.get()
+        if held_back is None:
+            _announce([saved])
+        else:
+            held_back.append(saved)
     return True
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """Cache the block's cards and wake their waiters at its end, in one round trip each."""
+    saved: list[_Saved] = []
+    token = _held_back.set(saved)
+    try:
+        yield
+    finally:
+        _held_back.reset(token)
+        _announce(saved)
 
 
 def conclude(card: Card, fields: Fields) -> bool:
@@ -42,3 +67,11 @@ def conclude(card: Card, fields: Fields) -> bool:
         Change.announce(card_cache.TOPIC, card.key)
     domain_health.note(card)
     return True
+
+
+def _announce(saved: list[_Saved]) -> None:
+    card_cache.remember_all((card.key, entry) for card, entry in saved)
+    news = [(topic_of(card.key), card_cache.encode(entry)) for card, entry in saved]
+    current.wakeups().publish_all(news)
+    for card, _ in saved:
+        signals.published.send(Card, card=card)

@@ -1,5 +1,8 @@
 """Saving the result of a page's fetch to its card, and restarting lost fetches."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import msgspec
 from django.utils import timezone
 
@@ -9,6 +12,7 @@ from fetcher import urls
 from fetcher.extraction.page import EDITION, Page
 from fetcher.failures import Failure
 from fetcher.jobs.messages import FetchId, FetchResult, FetchState, WorkerResponse
+from fetcher.jobs.results import Save
 from fetcher.match_keys import match_key_of, match_keys_of
 from imaging import attachment, images, references
 from imaging.models import Image
@@ -40,14 +44,22 @@ def start(
 
 def save(report: WorkerResponse | None, ticket: FetchId) -> None:
     """Save a worker's response, or queue the next step. Ignored if the lease has changed."""
-    card = Card.leased_with(ticket.key, ticket.lease)
-    if card is None:
-        return
-    if report and report.onward and not report.withheld:
-        if card.write(**new_lease()):
-            start(card, Priority.HEAD, report.onward, report.findings)
-    else:
-        finish(card, fetch_gate.last_findings(report, card.address))
+    if card := Card.leased_with(ticket.key, ticket.lease):
+        _save_report(card, report)
+
+
+@contextmanager
+def saving_batch(tickets: list[FetchId]) -> Iterator[Save]:
+    """Gives a `save` for these fetches. Their cards are read together, and cached together."""
+    cards = {card.key: card for card in Card.find_all([ticket.key for ticket in tickets])}
+
+    def save_one(report: WorkerResponse | None, ticket: FetchId) -> None:
+        card = cards.get(ticket.key)
+        if card and card.is_leased_with(ticket.lease):
+            _save_report(card, report)
+
+    with publish.together():
+        yield save_one
 
 
 def heal() -> None:
@@ -70,6 +82,14 @@ def finish(card: Card, findings: FetchResult) -> None:
         _save_page(card, findings, findings.page)
     else:
         _save_failure(card, findings)
+
+
+def _save_report(card: Card, report: WorkerResponse | None) -> None:
+    if report and report.onward and not report.withheld:
+        if card.write(**new_lease()):
+            start(card, Priority.HEAD, report.onward, report.findings)
+    else:
+        finish(card, fetch_gate.last_findings(report, card.address))
 
 
 def _save_page(card: Card, findings: FetchResult, page: Page) -> None:

@@ -28,11 +28,12 @@ def _move(card: Card, link: Link) -> None:
         return
     fields = NO_LEASE | {"awaited_image": "", "forced_at": None, "terms": unfilled()}
     with suppress(IntegrityError), transaction.atomic():  # Another spelling may get there first.
-        if Card.objects.filter(key=card.key).update(
+        if Card.objects.filter(key=card.key, version=card.version).update(
             key=link.key,
             url=link.card_url,
             url_key=link.url_key,
             address=link.address,
+            visited=card.visited,  # Stored, it may refer to the former URL.
             domain=urls.domain_at(link.card_url),
             **fields,
         ):

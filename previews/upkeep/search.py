@@ -30,18 +30,19 @@ def redirecting_to(link: Link, most: int) -> list[Card]:
     """Up to `most` cards of other links whose redirects pass through this one or end there."""
     target = link_target(link.url)
     keys = CARD_INDEX.keys(target.terms, most + MAX_OWN_CARDS)
-    found = Card.objects.filter(key__in=keys).exclude(url_key=link.url_key).defer("layers")
+    own = Card.objects.of_urls([link.url_key])
+    found = Card.objects.filter(key__in=keys).exclude(key__in=own).defer("layers")
     covered = matcher([target])
     return [card for card in found.order_by("url", "language") if covered.find(card.spots)][:most]
 
 
 def of_link(link: Link) -> QuerySet[Card]:
-    return Card.objects.filter(url_key__in=_url_keys([link])).order_by("language")
+    return Card.objects.of_urls(_url_keys([link])).order_by("language")
 
 
 def resembling(link: Link) -> QuerySet[Card]:
     """The link's cards under either scheme, and with or without www and a closing slash."""
-    return Card.objects.filter(url_key__in=_url_keys([link, *_spellings(link)]))
+    return Card.objects.of_urls(_url_keys([link, *_spellings(link)]))
 
 
 def best_match(link: Link) -> Card | None:
@@ -56,7 +57,7 @@ def _candidates(targets: Sequence[Target], thorough: bool) -> Iterator[Card]:
         yield from rows.filter(mentioning(scanned, "url", "visited")).iterator()
     spots = with_equivalents(each.spot for each in targets if each.reach == Reach.URL)
     for keys in batched(links.digest(f"{s}://{spot}") for spot in spots for s in ("http", "https")):
-        yield from rows.filter(url_key__in=keys)
+        yield from rows.of_urls(keys)
     for domains in batched({d for t in targets if t.reach != Reach.URL for d in t.domains}):
         yield from rows.filter(domain__in=domains).iterator()
     yield from CARD_INDEX.candidates(rows, {term for each in targets for term in each.terms})

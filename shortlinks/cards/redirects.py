@@ -20,7 +20,6 @@ from backends.db import bulk_insert
 from backends.queues import Priority
 from fetcher.failures import Failure
 from fetcher.links import Link, link_to
-from fetcher.match_keys import match_keys_of
 from moderation.targets import Target, matcher, mentioning
 from previews import cards
 from previews.models import Card
@@ -97,10 +96,9 @@ def _hops_of(url_keys: Collection[str]) -> Hops:
     """The redirects in any language. A link whose cards have no result yet is left out."""
     hops: defaultdict[str, set[str]] = defaultdict(set)
     for keys in batched(url_keys):
-        rows = Card.objects.filter(url_key__in=keys).values_list("url_key", "url", "visited")
-        for url_key, url, visited in rows:
-            if visited:
-                hops[url_key].update(match_keys_of(url, *visited)[1:])
+        for card in Card.objects.of_urls(keys).only("url_key", "url", "visited"):
+            if card.visited:
+                hops[card.url_key].update(card.spots[1:])
     return {key: sorted(spots) for key, spots in hops.items()}
 
 

@@ -53,7 +53,7 @@ def test_a_burst_on_a_site_turns_no_other_account_away_and_costs_no_image(api, s
     assert burst == [None] * 7 + ["busy"]
     assert refusals("site") == before + 1
     assert answer.status_code == 202
-    assert eventually(lambda: Card.objects.filter(picture__isnull=False).count() == 8, 60)
+    assert eventually(lambda: sum(bool(card.picture) for card in Card.objects.all()) == 8, 60)
 
 
 def test_a_full_backlog_refuses_new_links_and_names_the_cause(api, site, settings):
