@@ -20,11 +20,27 @@ GROWTH = 10
 
 def sections(measured, inputs):
     return {
+        "work": _work(measured, inputs),
         "cores": _cores(measured, inputs),
         "volumes": _volumes(measured, inputs),
         "bill": _bill(measured, inputs),
         "inputs": _inputs(inputs),
     }
+
+
+def _work(measured, inputs):
+    rows = [
+        [what, number(rate), _cell(cores.total())]
+        for what, (rate, cores) in needs.preview_work(measured, inputs).items()
+    ]
+    busy = needs.preview_cores(measured, inputs).total()
+    verdict = _verdict(f"{number(busy)} cores are busy", busy, inputs.most_cores)
+    return f"{table(['Work at the peak', 'Per second', 'Busy cores'], rows)}\n\n{verdict}"
+
+
+def _verdict(statement, value, most):
+    outcome = "met" if value <= most else "**missed**"
+    return f"{statement}. The target is at most {number(most)}: {outcome}."
 
 
 def _cores(measured, inputs):
@@ -53,7 +69,9 @@ def _volumes(measured, inputs):
         [what, f"{number(amount)} {unit}", f"{number(grown[what][0])} {unit}"]
         for what, (amount, unit) in needs.volumes(measured, inputs).items()
     ]
-    return table(["", "Design load", f"× {GROWTH}"], rows)
+    cards = needs.card_gigabytes(measured, inputs)
+    verdict = _verdict(f"The cards take {number(cards)} GB", cards, inputs.most_card_gb)
+    return f"{table(['', 'Design load', f'× {GROWTH}'], rows)}\n\n{verdict}"
 
 
 def _bill(measured, inputs):

@@ -1,10 +1,11 @@
-"""Markdown tables, and their places in docs/performance.md."""
+"""Markdown tables, and their places in the docs."""
 
 import math
 import re
 from pathlib import Path
 
 DOCUMENT = Path(__file__).resolve().parents[1] / "docs/performance.md"
+README = DOCUMENT.parents[1] / "README.md"
 
 
 def number(value):

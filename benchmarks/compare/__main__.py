@@ -24,7 +24,8 @@ def main():
     found = results.begin(path, keep_rows=bool(options.only))
     names = [name for name in ROWS if name in (options.only or ROWS)]
     profiler = Profiler(options.profile)
-    with Bench(is_quick=options.quick, has_peers=not options.no_peers, profiler=profiler) as bench:
+    sizes = {"is_quick": options.quick, "has_peers": not options.no_peers}
+    with Bench(**sizes, profiler=profiler, folder=options.mix) as bench:
         for name in names:
             found["rows"][name] = _run(name, bench) | {"is_rough": is_rough}
             results.save(found, path)
@@ -67,6 +68,12 @@ def _row_names(text):
     return names
 
 
+def _folder(text):
+    if not any(Path(text).rglob("*.html")):
+        raise argparse.ArgumentTypeError(f"{text} holds no .html files; unpack any archive first")
+    return Path(text)
+
+
 def _parser():
     parser = argparse.ArgumentParser(
         prog="scripts/benchmark",
@@ -80,7 +87,8 @@ def _parser():
     add("--quick", action="store_true", help="smaller loads and one round, for tuning")
     add("--no-peers", action="store_true", help="leave out Iframely and Synapse")
     add("--profile", nargs="+", choices=PYTHON_ROLES, help="sample these roles with py-spy")
-    add("--publish", action="store_true", help="rewrite the tables in docs/performance.md")
+    add("--mix", type=_folder, metavar="FOLDER", help="saved pages and pictures for the row mix")
+    add("--publish", action="store_true", help="rewrite the tables in the docs and the README")
     return parser
 
 

@@ -45,10 +45,10 @@ class Article(NamedTuple):
 
 
 @functools.cache
-def template(has_photo):
+def template(has_photo, size=PAGE_BYTES):
     """A news page: a quarter each of styles, scripts, navigation and text."""
     chance = random.Random(1)
-    quarter = PAGE_BYTES // 4
+    quarter = size // 4
     photo = f"{ORIGIN}/photos/{NAME}.jpg" if has_photo else None
     start = (
         f'<!doctype html>\n<html lang="en"><head>{_metadata(photo)}'
@@ -60,7 +60,7 @@ def template(has_photo):
         + (f'<figure><img src="{photo}" alt="The wheel"></figure>' if photo else "")
     )
     end = "</article></main><footer><p>© Valley News</p></footer></body></html>"
-    return start + _repeat(_paragraph, PAGE_BYTES - len(start) - len(end), chance) + end
+    return start + _repeat(_paragraph, size - len(start) - len(end), chance) + end
 
 
 def compressed(page):
@@ -86,14 +86,14 @@ def photo():
         noise = noise.point([value * strength // 256 for value in range(256)])
         noise = noise.resize(PHOTO_SIZE, Image.Resampling.BICUBIC).convert("RGB")
         scene = ImageChops.add(scene, noise, offset=-strength // 2)
-    return _encoded(scene, "JPEG", quality=85)
+    return encoded(scene, "JPEG", quality=85)
 
 
 def icon():
-    return _encoded(Image.new("RGB", (32, 32), "olive"), "ICO")
+    return encoded(Image.new("RGB", (32, 32), "olive"), "ICO")
 
 
-def _encoded(picture, image_format, **options):
+def encoded(picture, image_format, **options):
     output = io.BytesIO()
     picture.save(output, image_format, **options)
     return output.getvalue()

@@ -11,11 +11,12 @@ SEEDED_AT_ONCE = 150_000
 
 
 class Bench(ExitStack):
-    def __init__(self, *, is_quick, has_peers, profiler):
+    def __init__(self, *, is_quick, has_peers, profiler, folder=None):
         super().__init__()
         self.is_quick = is_quick
         self.has_peers = has_peers
         self.profiler = profiler
+        self.folder = folder  # Of saved pages and pictures.
         self.rounds = self.size(3, quick=1)
         self.spread = self.size(100_000, quick=30_000)
 

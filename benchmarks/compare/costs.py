@@ -29,12 +29,12 @@ def measure(service, run):
     return Cost(outcome, {role: after[role] - before[role] for role in after})
 
 
-def in_turns(runs, rounds):
+def in_turns(runs, rounds, *, is_warm=False):
     """Each service's median round, with the errors of all. `runs` maps services to loads.
 
     They take turns, after a round to warm up, so that a change in the machine's speed hits all.
     """
-    for run in runs.values():
+    for run in () if is_warm else runs.values():
         run()
     turns = [{each.name: measure(each, run) for each, run in runs.items()} for _ in range(rounds)]
     return {name: _median([turn[name] for turn in turns]) for name in turns[0]}

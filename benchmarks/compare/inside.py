@@ -53,8 +53,8 @@ def copy_card(model_url, start, stop):
         with cursor.copy("COPY seed FROM STDIN") as rows:
             for row in sorted(map(_seed_row, range(start, stop))):  # Sorted inserts are faster.
                 rows.write_row(row)
-        own = {"key": "seed.key", "url_key": "seed.key", "url": "seed.url", "address": "seed.url"}
-        own |= {"domain": "seed.domain", "visited": "seed.visited", "terms": "seed.hops"}
+        own = {"key": "seed.key", "url": "seed.url", "domain": "seed.domain"}
+        own |= {"visited": "seed.visited", "terms": "seed.hops"}
         _multiply(cursor, Card, own | {"checked_at": "clock_timestamp()"}, "key", key)
         own = {"spots": "jsonb_build_array(split_part(seed.url, '://', 2))", "terms": "seed.terms"}
         picture = Card.find(key).chosen_picture
@@ -143,7 +143,8 @@ def _seed_row(number):
     url = seeds.url_of(number)
     visited = [url, f"{url}/"] if number % 5 == 3 else [url]
     spots = [address.partition("://")[2] for address in visited]
-    lists = map(json.dumps, (visited, terms_of(spots[1:]), terms_of(spots[:1])))
+    stored = ["", *visited[1:]]  # As `Card.as_stored` does.
+    lists = map(json.dumps, (stored, terms_of(spots[1:]), terms_of(spots[:1])))
     return links.digest(url), url, seeds.host_of(number).removeprefix("www."), *lists
 
 

@@ -3,6 +3,16 @@
 from benchmarks.tables import number, table
 
 VERDICTS = {True: "met", False: "**missed**", None: ""}
+HEADLINES = {  # The rows whose first figure is in the README.
+    "cached": "CPU for a cached card",
+    "stored": "CPU for serving a stored image",
+    "page": "CPU for a new page",
+    "guarded": "The same over TLS and through the proxy, from a busy site",
+    "guarded-new": "The same from a site that is new to us",
+    "image": "CPU for a new page and its image, which Iframely does not store",
+    "redirect": "CPU for a redirect, among 100,000 codes",
+    "stampede": "Fetches for 100,000 requests for one new link (peers: 1,000 requests)",
+}
 
 
 def lines_of(row):
@@ -37,6 +47,15 @@ def sections(results):
         "figures": table(figure_head, figures),
         "costs": table([*cost_head, "Errors"], costs),
     }
+
+
+def headlines(results):
+    rows = [
+        [what, *_cells(results["rows"][name]["figures"][0])[1:3]]
+        for name, what in HEADLINES.items()
+        if "figures" in results["rows"].get(name, {})
+    ]
+    return {"headlines": table(["", "Linkcard", "Baselines (our ratio)"], rows)}
 
 
 def _setting(results):

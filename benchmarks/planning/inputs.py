@@ -18,6 +18,8 @@ class Inputs:
     in_flight: float = stated(370, "Fetches in flight at the peak")
     cache_days: float = stated(1, "Days that a card stays in Redis")
     kept_days: float = stated(7, "Days that cards and images are kept")
+    most_cores: float = stated(15, "Target: busy cores of previews at the peak")
+    most_card_gb: float = stated(40, "Target: GB of cards in PostgreSQL")
     peak_redirects: float = stated(4000, "Redirects a second at the peak")
     viral_redirects: float = stated(12_000, "Redirects a second of one viral link")
     redirects_per_link: float = stated(50, "Redirects for each new link")
@@ -25,6 +27,7 @@ class Inputs:
     budget: float = stated(7000, "Monthly budget for short links, $")
 
     busy_share: float = stated(0.5, "Assumed: how busy a core may be at the peak")
+    busy_site_share: float = stated(0.5, "Assumed: share of downloads that find a kept connection")
     image_bytes: float = stated(80_000, "Assumed: mean size of our copy of an image")
     image_views: float = stated(1, "Assumed: downloads of a card's image for each request")
     mean_redirects: float = stated(1000, "Assumed: mean redirects a second, all regions together")
@@ -52,6 +55,10 @@ class Inputs:
     @property
     def peak_fetches(self):
         return self.peak_requests * (1 - self.hit_share)
+
+    @property
+    def peak_image_views(self):
+        return self.peak_requests * self.image_share * self.image_views
 
     @property
     def daily_cards(self):

@@ -34,17 +34,32 @@ class Measured:
         return self._rows[name]
 
 
-def preview_cores(measured, inputs):
-    """Busy cores at the peak. Each download of a page or image also pays for TLS and the proxy."""
+def preview_work(measured, inputs):
+    """Each kind of work at the peak: its rate, and its busy cores by role."""
+    hits = inputs.peak_requests * inputs.hit_share
     illustrated = inputs.peak_fetches * inputs.image_share
+    plain = inputs.peak_fetches - illustrated
     downloads = inputs.peak_fetches + illustrated
-    guarding = measured.cores("guarded", downloads) - measured.cores("page", downloads)
-    return (
-        measured.cores("paced", inputs.peak_requests * inputs.hit_share)
-        + measured.cores("page", inputs.peak_fetches - illustrated)
-        + measured.cores("image", illustrated)
-        + Counter({role: guarding[role] for role in ("fetch", "proxy")})
-    )
+    kept = downloads * inputs.busy_site_share
+    views = inputs.peak_image_views
+
+    def guarding(row, rate):
+        more = measured.cores(row, rate) - measured.cores("page", rate)
+        return rate, Counter({role: more[role] for role in ("fetch", "proxy")})
+
+    return {
+        "Cached cards": (hits, measured.cores("paced", hits)),
+        "New pages without an image": (plain, measured.cores("page", plain)),
+        "New pages with one": (illustrated, measured.cores("image", illustrated)),
+        "TLS and the proxy, on a kept connection": guarding("guarded", kept),
+        "TLS and the proxy, on a new one": guarding("guarded-new", downloads - kept),
+        "Serving images": (views, measured.cores("stored-paced", views)),
+    }
+
+
+def preview_cores(measured, inputs):
+    """Busy cores at the peak, by role."""
+    return sum((cores for _, cores in preview_work(measured, inputs).values()), Counter())
 
 
 def link_cores(measured, inputs):
@@ -78,19 +93,32 @@ def gigabytes(measured, inputs):
     return {role: count * each[role] / 1000 for role, count in processes(measured, inputs).items()}
 
 
+def card_gigabytes(measured, inputs):
+    """All cards that are kept, with their indexes. Each is charged for a reference to an image."""
+    row = measured.fact("million", "card_row_bytes") + measured.fact("million", "naming_row_bytes")
+    return inputs.daily_cards * inputs.kept_days * row / GB
+
+
 def volumes(measured, inputs):
     """What is stored and sent for previews, with its unit."""
     cached = inputs.daily_cards * measured.fact("cached", "cache_bytes_per_card") / GB
-    rows = inputs.daily_cards * measured.fact("million", "table_bytes_per_card") / GB
-    images = inputs.daily_cards * inputs.image_share * inputs.kept_days
+    kept = inputs.daily_cards * inputs.kept_days
+    rows = card_gigabytes(measured, inputs)
+    larger = measured.fact("mix", "packed_bytes") - measured.fact("million", "packed_bytes")
+    images = kept * inputs.image_share
     photo = inputs.image_share * measured.fact("image", "photo_bytes")
     fetched = inputs.peak_fetches * (measured.fact("page", "page_bytes") + photo)
     answers = inputs.peak_requests * measured.fact("cached", "answer_bytes")
-    views = inputs.peak_requests * inputs.image_share * inputs.image_views * inputs.image_bytes
+    views = inputs.peak_image_views * inputs.image_bytes
     return {
         "Cards in Redis": (cached * inputs.cache_days, "GB"),
-        "Cards in PostgreSQL, each day": (rows, "GB"),
-        "Cards in PostgreSQL, all that are kept": (rows * inputs.kept_days, "GB"),
+        "Cards in PostgreSQL, each day": (rows / inputs.kept_days, "GB"),
+        "Cards in PostgreSQL, all that are kept": (rows, "GB"),
+        "The same, if all pages were like those of many sizes": (rows + kept * larger / GB, "GB"),
+        "Records of images in PostgreSQL": (
+            images * measured.fact("million", "image_row_bytes") / GB,
+            "GB",
+        ),
         "Images": (images * inputs.image_bytes / 1e12, "TB"),
         "Images, if all were like the benchmark's": (
             images * measured.fact("image", "copy_bytes") / 1e12,

@@ -9,17 +9,33 @@ from benchmarks.compare.rows.new_links import saturate
 from tests.support.processes import free_port
 
 
-def page(bench):
+def busy_sites(bench):
+    return _over_tls(bench, is_busy=True)
+
+
+def new_sites(bench):
+    return _over_tls(bench, is_busy=False)
+
+
+def _over_tls(bench, is_busy):
     """Iframely speaks TLS too, but has no proxy to pass."""
-    ours = bench.linkcard
-    with sites.FastSite(tls=True) as site, _behind_proxy(ours.stack):
-        runs = {
-            service: partial(saturate, service, site, photo_share=0, seconds=2)
-            for service in (ours, *bench.iframely)
-        }
-        spent = costs.in_turns(runs, bench.rounds)
+    ours, connections = bench.linkcard, {}
+
+    def run(service):
+        before = site.connections()
+        outcome = saturate(service, site, photo_share=0, seconds=bench.size(3, quick=2))
+        connections[service.name] = (site.connections() - before - 1) / outcome.operations
+        return outcome
+
+    with sites.FastSite(tls=True, is_busy=is_busy) as site, _behind_proxy(ours.stack):
+        runs = {service: partial(run, service) for service in (ours, *bench.iframely)}
+        spent = costs.in_turns(runs, bench.size(5, quick=1))
         facts = {"proxy_megabytes": ours.megabytes()["proxy"]}
-    return Result([figures.cpu(spent, Target(1, "Iframely"), "ms")], spent, facts)
+    found = [
+        figures.cpu(spent, Target(1, "Iframely"), "ms"),
+        figures.compared("new connections for each page", connections, ""),
+    ]
+    return Result(found, spent, facts)
 
 
 @contextmanager

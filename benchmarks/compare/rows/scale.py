@@ -9,6 +9,7 @@ from benchmarks.compare.figures import OURS, Figure, Result, Target
 
 SLOWER = 1.5
 CONTROL = "control: a page that reads no card"  # Shows how the machine itself has drifted.
+TABLES = {"card": "previews_card", "naming": "imaging_naming", "image": "imaging_image"}
 CARD_LIST = "/admin/previews/card/"
 
 
@@ -26,8 +27,9 @@ def million(bench):
         if what != CONTROL
     ]
     found.append(Figure(CONTROL, after[CONTROL], "ms", {baseline: before[CONTROL]}))
-    size = ours.row_bytes("previews_card") + ours.row_bytes("imaging_naming")
-    return Result(found, {OURS: cost}, {"cards": large, "table_bytes_per_card": size})
+    facts = {f"{name}_row_bytes": ours.row_bytes(table) for name, table in TABLES.items()}
+    facts |= {"cards": large, "packed_bytes": ours.packed_bytes(seeds.url_of(0))}
+    return Result(found, {OURS: cost}, facts)
 
 
 def _timings(bench, cards):

@@ -22,6 +22,10 @@ class Service:
         """Whether a decoded answer has the article's title and, if it has one, its photograph."""
         raise NotImplementedError
 
+    def is_illustrated(self, answer):
+        """Whether a decoded answer has any title, and a picture that the service has fetched."""
+        raise NotImplementedError
+
     def question(self, article):
         def is_right(response):
             return response.status == 200 and self.shows(json.loads(response.body), article)

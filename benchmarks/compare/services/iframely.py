@@ -33,11 +33,16 @@ class Iframely(Service):
         self.endpoint = Endpoint(port)
 
     def shows(self, answer, article):
-        media = [link.get("media", {}) for link in answer["links"] if "thumbnail" in link["rel"]]
-        sizes = {(each.get("width"), each.get("height")) for each in media}
-        return answer["meta"]["title"] == article.title and article.has_photo == (
-            PHOTO_SIZE in sizes
-        )
+        has_photo = PHOTO_SIZE in _thumbnail_sizes(answer)
+        return answer["meta"]["title"] == article.title and article.has_photo == has_photo
+
+    def is_illustrated(self, answer):
+        return "title" in answer["meta"] and any(width for width, _ in _thumbnail_sizes(answer))
+
+
+def _thumbnail_sizes(answer):
+    media = [link.get("media", {}) for link in answer["links"] if "thumbnail" in link["rel"]]
+    return {(each.get("width"), each.get("height")) for each in media}
 
 
 @contextmanager

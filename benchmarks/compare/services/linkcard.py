@@ -43,6 +43,9 @@ class Linkcard(Service):
         seen = (answer["status"], answer["title"], has_photo)
         return seen == ("ready", article.title, article.has_photo)
 
+    def is_illustrated(self, answer):
+        return bool(answer["status"] == "ready" and answer["title"] and answer["image"])
+
     def call(self, function, *arguments, module="inside"):
         """Runs a function of that module with the service's settings, and gives its result."""
         imports = f"import json; from benchmarks.compare import {module}"
@@ -64,6 +67,11 @@ class Linkcard(Service):
             f"SELECT pg_total_relation_size('{table}'), count(*) FROM {table}"
         )
         return size / rows
+
+    def packed_bytes(self, url_pattern):
+        """The mean size of what these cards' rows hold of their pages."""
+        query = "SELECT avg(length(packed))::float FROM previews_card WHERE url LIKE %s"
+        return self.stack.sql(query, url_pattern)[0][0]
 
     def pids(self):
         found = defaultdict(list)

@@ -36,6 +36,9 @@ class Synapse(Service):
         size = (answer.get("og:image:width"), answer.get("og:image:height"))
         return answer["og:title"] == article.title and article.has_photo == (size == PHOTO_SIZE)
 
+    def is_illustrated(self, answer):
+        return bool(answer.get("og:title") and answer.get("og:image:width"))
+
 
 @contextmanager
 def running():
