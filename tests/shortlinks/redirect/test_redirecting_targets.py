@@ -132,6 +132,8 @@ def test_the_migration_indexes_existing_links(api, site, hop):
         return ShortLink.objects.get().redirects, set(LinkTarget.objects.values_list("url_key"))
 
     before = stored()
+    for card in Card.objects.all():
+        card.save()  # In full, as cards were stored at the time of the migration.
     LinkTarget.objects.all().delete()
     ShortLink.objects.update(redirects=None)
     importlib.import_module("shortlinks.migrations.0006_index_link_targets").index_targets(
