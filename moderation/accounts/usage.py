@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 
-from django.db import connection
 from django.utils import timezone
 
 from backends import shares
@@ -69,14 +68,9 @@ def flush() -> None:
 
 def add(counts: Counts) -> None:
     """Add to the table at once."""
-    if not counts:
-        return
     columns = {"account_id": "bigint", "day": "date"} | dict.fromkeys(MEASURES, "bigint")
     rows = ((*key, *(each.get(name, 0) for name in MEASURES)) for key, each in counts.items())
-    with connection.cursor() as cursor:
-        cursor.execute(
-            ADD.format(rows=bulk_insert.select(**columns)), [bulk_insert.parameter(rows)]
-        )
+    bulk_insert.run(ADD, rows, **columns)
 
 
 @contextmanager

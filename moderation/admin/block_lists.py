@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.widgets import AdminRadioSelect
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -116,7 +117,10 @@ class SubscriptionAdmin(StaffAdmin[Subscription]):
 
 class ExemptionForm(forms.ModelForm):  # type: ignore[type-arg]
     reach = forms.ChoiceField(
-        label="Exempt", choices=Reach.choices, initial=Reach.URL, widget=forms.RadioSelect
+        label="Exempt",
+        choices=Reach.choices,
+        initial=Reach.URL,
+        widget=AdminRadioSelect({"class": "radiolist"}),
     )
     target = forms.CharField(
         label="Link or site",
