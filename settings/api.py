@@ -22,10 +22,11 @@ SPECTACULAR_SETTINGS = {
 _origins = [origin.lower().rstrip("/") for origin in env.words("LINKCARD_CORS_ORIGINS")]
 CORS_ALLOW_ALL_ORIGINS = "*" in _origins
 CORS_ALLOWED_ORIGINS = [origin for origin in _origins if origin != "*"]
-CORS_URLS_REGEX = r"^/(api/v1/|api/schema|compat/|oembed$)"
+CORS_URLS_REGEX = r"^/(api/v1/|api/schema|compat/|oembed$|k/)"
 CORS_ALLOW_HEADERS = [
     *("authorization", "content-type", "user-agent"),
     *("idempotency-key", "x-api-key", "x-end-user", "x-request-id"),
+    "x-requested-with",  # Editor.js always sends it.
 ]
 CORS_EXPOSE_HEADERS = ["Allow", "Retry-After", "WWW-Authenticate", "X-Request-ID"]
 

@@ -96,7 +96,7 @@ def redis_server():
 
 @pytest.fixture(scope="session")
 def embedded_stack():
-    with Stack("embedded") as stack:
+    with Stack("embedded", env={"LINKCARD_CORS_ORIGINS": "*"}) as stack:
         yield stack
 
 

@@ -112,6 +112,7 @@ MOVED: dict[str, str] = {
     "previews.cards:Terms": "previews.cards:RequestOptions",
     "previews.compat.answers": "previews.compat.microlink.responses",
     "previews.compat.answers:OembedSerializer": "previews.compat.oembed.responses:OembedSerializer",
+    "previews.compat.oembed:KeyInQueryScheme": "previews.compat.credentials:KeyInQueryScheme",
     "previews.compat.resources": "previews.compat.oembed.resources",
     "previews.demand": "previews.upkeep.early_refresh",
     "previews.entries": "previews.card_cache",

@@ -26,7 +26,7 @@ def serializer_for(struct: type[Struct], name: str = "", doc: str = "", **extra:
     if struct not in _generated:
         info = inspect.type_info(struct)
         assert isinstance(info, inspect.StructType)
-        members = {field.name: _field(field.type) for field in info.fields} | extra
+        members = {field.encode_name: _field(field.type) for field in info.fields} | extra
         name = f"{name or struct.__name__}Serializer"
         _generated[struct] = type(name, (serializers.Serializer,), members | {"__doc__": doc})
     return _generated[struct]

@@ -65,6 +65,9 @@ class AutoSchema(openapi.AutoSchema):
             or_token = ", or a token" if view.takes_tokens else ""
             scope = f"Needs a key with the `{view.required_scope()}` scope{or_token}."
             operation["description"] = f"{operation.get('description', '')}\n\n{scope}".strip()
+            if "{key}" in self.path:  # The view has a second route, with the key in its path.
+                operation["operationId"] += "_with_key_in_path"
+                operation["tags"] = ["drop-in, with the key in the path"]
             responses = operation["responses"]
             for status in self._error_statuses(operation):
                 said = responses.get(str(status), {}).get("description")
@@ -100,7 +103,8 @@ class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call
         return [{name: []} for name in self.name]  # Any one of them will do.
 
     def get_security_definition(self, auto_schema: openapi.AutoSchema) -> list[dict[str, Any]]:
+        use = "Your API key, for every route, or a token. Fill in only one box."
         return [
-            {"type": "http", "scheme": "bearer"},
-            {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+            {"type": "http", "scheme": "bearer", "description": use},
+            {"type": "apiKey", "in": "header", "name": "X-API-Key", "description": use},
         ]

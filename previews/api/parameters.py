@@ -28,11 +28,20 @@ class WaitField(serializers.FloatField):
         return seconds
 
 
-class CardOptions(serializers.Serializer[Any]):
-    wait = WaitField(default=DEFAULT_WAIT)
+class LanguageOption(serializers.Serializer[Any]):
     lang = serializers.CharField(
         default="", allow_blank=True, help_text="Sent as Accept-Language; cached per language."
     )
+
+    def validate_lang(self, tag: str) -> str:
+        try:
+            return links.primary_language(tag)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+
+class CardOptions(LanguageOption):
+    wait = WaitField(default=DEFAULT_WAIT)
     include = serializers.CharField(
         default="", allow_blank=True, help_text=f"Comma-separated: {', '.join(EXTRAS)}."
     )
@@ -45,12 +54,6 @@ class CardOptions(serializers.Serializer[Any]):
     player = serializers.BooleanField(
         default=False, help_text="For include=html: add a player, which loads when it is pressed."
     )
-
-    def validate_lang(self, tag: str) -> str:
-        try:
-            return links.primary_language(tag)
-        except ValueError as error:
-            raise serializers.ValidationError(str(error)) from None
 
     def validate_include(self, names: str) -> set[str]:
         wanted = set(names.lower().replace(",", " ").split())

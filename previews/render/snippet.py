@@ -88,7 +88,7 @@ def fits_banner(card: CardData) -> bool:
 
 
 def _texts(card: CardData, section: Section | None) -> dict[str, Any]:
-    host = _host(card.final_url or card.url)
+    host = host_of(card.final_url or card.url)
     title = card.title if card.title not in (None, host) else card.url.partition("://")[2]
     description = (section and section.text) or card.description
     runs = direction.of_card(card)
@@ -145,7 +145,7 @@ def _player(card: CardData) -> Player | None:
     return None
 
 
-def _host(url: str) -> str:
+def host_of(url: str) -> str:
     """The host in ASCII. It is always shown, because a page can fake its site name."""
     return (urlsplit(url).hostname or "").removeprefix("www.")
 

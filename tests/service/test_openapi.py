@@ -74,8 +74,12 @@ def test_every_route_describes_its_key_and_its_errors(operations):
     for operation in operations:
         name, responses = operation["operationId"], operation["responses"]
         assert {"400", "401", "403", "503"} < responses.keys(), name
-        assert {"Bearer": []} in operation["security"], name
-        media_type = "application/json" if name == "microlink" else "application/problem+json"
+        if name.endswith("_with_key_in_path"):
+            assert ("key", "path") in [(p["name"], p["in"]) for p in operation["parameters"]], name
+        else:
+            assert {"Bearer": []} in operation["security"], name
+        has_own_errors = name.startswith(("microlink", "iframely", "editorjs"))
+        media_type = "application/json" if has_own_errors else "application/problem+json"
         assert all(media_type in responses[code]["content"] for code in responses if code >= "400")
 
 

@@ -55,3 +55,8 @@ def store_card(url, *redirects):
         fresh_until=now + timedelta(hours=1),
     )
     return card
+
+
+def token_of(stack):
+    """A token for a page that calls a running service."""
+    return stack.post("/api/v1/tokens", {"end_user": "ada"}).json()["token"]

@@ -9,17 +9,18 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from backends.web.problems import Problem, problem_of
+from backends.web.problems import Problem
 from fetcher import links
 from fetcher.failures import Failure
 from moderation.accounts.keyed_view import validated
-from moderation.accounts.openapi import AutoSchema, errors
+from moderation.accounts.openapi import errors
 from moderation.api.fields import AddressField
 from previews.api.parameters import MAX_WAIT, WaitField
 from previews.api.responses import END_USER
-from previews.api.views import RETRY_HEADER, CardView
+from previews.api.views import RETRY_HEADER
 from previews.card_data import CardData, Status
 from previews.cards import PendingCard
+from previews.compat.base import OwnErrors, OwnErrorsSchema, without_sensitive
 from previews.compat.microlink.responses import MicrolinkFailureSerializer, MicrolinkSerializer
 from previews.render import public_card
 
@@ -52,16 +53,13 @@ def failure_of(problem: Problem) -> dict[str, Any]:
     }
 
 
-class MicrolinkSchema(AutoSchema):
+class MicrolinkSchema(OwnErrorsSchema):
     error_serializer = MicrolinkFailureSerializer
-    error_media_type = "application/json"
-
-    def error_example(self, problem: Problem) -> dict[str, Any]:
-        return failure_of(problem)
 
 
-class MicrolinkView(CardView):
+class MicrolinkView(OwnErrors):
     schema = MicrolinkSchema()
+    failure_of = staticmethod(failure_of)
 
     @extend_schema(
         operation_id="microlink",
@@ -70,7 +68,7 @@ class MicrolinkView(CardView):
         parameters=[MicrolinkQuery, END_USER],
         responses={200: MicrolinkSerializer, **errors(429)},
     )
-    def get(self, request: Request) -> HttpResponseBase:
+    def get(self, request: Request, **route: Any) -> HttpResponseBase:
         """For Microlink's clients: give them this route as their `endpoint`."""
         query = validated(MicrolinkQuery(data=request.query_params))
         for name, value in request.query_params.items():
@@ -80,14 +78,9 @@ class MicrolinkView(CardView):
         answer = self.refresh(link) if query["force"] else self.ask(link)
         return self.respond_after([answer.watch], query["wait"], lambda: _success(answer))
 
-    def handle_exception(self, exc: Exception) -> Response:
-        if problem := problem_of(exc):
-            return Response(failure_of(problem), problem.status, headers=problem.headers)
-        raise exc
-
 
 def _success(answer: PendingCard) -> Response:
-    card = answer.card
+    card = without_sensitive(answer.card)
     _require_usable(card)
     data = {
         "title": card.title,

@@ -6,7 +6,6 @@ from typing import Any
 from xml.etree import ElementTree
 
 from django.http.response import HttpResponseBase
-from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import extend_schema
 from rest_framework import renderers, serializers
 from rest_framework.request import Request
@@ -15,46 +14,25 @@ from rest_framework.response import Response
 from backends.web.json_codecs import JSONRenderer
 from backends.web.problems import Problem
 from fetcher import links
-from moderation.accounts.authentication import KeyAuthentication
 from moderation.accounts.keyed_view import validated
-from moderation.accounts.openapi import KeyScheme, errors
+from moderation.accounts.openapi import errors
 from moderation.api.fields import AddressField
 from previews.api.parameters import WaitField
 from previews.api.responses import END_USER
 from previews.api.views import CardView
 from previews.card_data import Status
+from previews.compat.credentials import KeyInQuery
 from previews.compat.oembed import resources
+from previews.compat.oembed.parameters import BoxQuery, box_of
 from previews.compat.oembed.responses import OembedSerializer
 
-SIDES = ("maxwidth", "maxheight")
-UNBOUNDED = 100_000
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class OembedQuery(serializers.Serializer[Any]):
+class OembedQuery(BoxQuery):
     url = AddressField()
-    maxwidth = serializers.IntegerField(min_value=0, default=0, help_text="0 means any.")
-    maxheight = serializers.IntegerField(min_value=0, default=0, help_text="0 means any.")
     format = serializers.CharField(default="json", help_text="json or xml.")
     wait = WaitField(default=2.5)  # Consumers give up early: micawber after three seconds.
-
-
-class KeyInQuery(KeyAuthentication):
-    """Also accepts the key as `api_key` in the query: most oEmbed consumers cannot set headers."""
-
-    def key_in(self, request: Request) -> str:
-        return super().key_in(request) or request.query_params.get("api_key", "").strip()
-
-
-class KeyInQueryScheme(KeyScheme):  # type: ignore[no-untyped-call]
-    target_class = KeyInQuery
-    name = ["ApiKeyInQuery"]
-
-    def get_security_requirement(self, auto_schema: AutoSchema) -> list[dict[str, Any]]:
-        return [{name: []} for name in (*KeyScheme.name, *self.name)]
-
-    def get_security_definition(self, auto_schema: AutoSchema) -> list[dict[str, Any]]:
-        return [{"type": "apiKey", "in": "query", "name": "api_key"}]
 
 
 class XMLRenderer(renderers.BaseRenderer):
@@ -91,19 +69,18 @@ class OembedView(CardView):
             **errors(404, 429, 501),
         },
     )
-    def get(self, request: Request) -> HttpResponseBase:
+    def get(self, request: Request, **route: Any) -> HttpResponseBase:
         """A page is a `rich` card, a player a `video`, an image a `photo`, the rest a `link`."""
         query = validated(OembedQuery(data=request.query_params))
         if not (renderer := RENDERERS.get(query["format"].lower())):
             raise Problem(501, "format must be json or xml.", "not_implemented")
         request.accepted_renderer, request.accepted_media_type = renderer(), renderer.media_type
-        box = resources.Box(*(min(query[side] or UNBOUNDED, UNBOUNDED) for side in SIDES))
         answer = self.ask(links.link_to(query["url"]))
 
         def respond() -> Response:
             card = answer.card
             if card.status == Status.REMOVED:
                 raise Problem(404, f"The link has been taken down ({card.reason}).", "removed")
-            return Response(resources.of(card, answer.href(query["url"]), box))
+            return Response(resources.of(card, answer.href(query["url"]), box_of(query)))
 
         return self.respond_after([answer.watch], query["wait"], respond)

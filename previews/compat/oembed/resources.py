@@ -11,6 +11,7 @@ from fetcher.extraction.page import Details
 from imaging.storage import WIDTHS
 from previews import lifetimes
 from previews.card_data import CardData, Status
+from previews.compat.base import without_sensitive
 from previews.render import facts, snippet
 
 Resource = dict[str, Any]
@@ -20,6 +21,7 @@ CARD_WIDTH, NARROWEST_CARD, BANNER_RATIO = 520, 200, 1.91
 LARGE_TEXT_HEIGHT, COMPACT_HEIGHT = 164, 138
 FACTS_HEIGHT, LABELS_HEIGHT = 52, 42
 
+UNBOUNDED = 100_000
 USUAL_PLAYER = (640, 360)
 PLAYER = (
     '<iframe src="{}" width="{}" height="{}" title="{}" frameborder="0" allowfullscreen '
@@ -32,9 +34,12 @@ class Box(NamedTuple):
     height: int
 
 
+ANY_SIZE = Box(UNBOUNDED, UNBOUNDED)
+
+
 def of(card: CardData, address: str, box: Box) -> Resource:
-    # A consumer would not blur a sensitive picture, so it gets only our own drawing.
-    copy = {} if card.sensitive else _largest_copy(card, box)
+    card = without_sensitive(card)  # Also from `html`: consumers take pictures out of it.
+    copy = _largest_copy(card, box)
     origin = urlsplit(card.final_url or card.url)
     resource = {
         "version": "1.0",
@@ -72,7 +77,7 @@ def _photo(card: CardData, copy: Resource) -> Resource | None:
 
 
 def _player(card: CardData, box: Box) -> Resource | None:
-    if not (embed := card.embed) or card.sensitive:
+    if not (embed := card.embed):
         return None
     width, height = (embed.width, embed.height) if embed.width and embed.height else USUAL_PLAYER
     scale = min(1, box.width / width, box.height / height)

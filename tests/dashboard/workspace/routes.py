@@ -37,6 +37,7 @@ VIEWER, EDITOR, OWNER = "viewer", "editor", "owner"
 WEBHOOK = {"id": "webhook_id"}
 HOOK = {"url": "https://hooks.example/in", "types": ["link.created"]}
 CARDS = [Api("GET", {"url": TARGET})]
+DROP_INS = "oembed microlink iframely iframely-oembed summaly editorjs synapse".split()
 OWN_SIGN_IN = [NoAccount("It is about the visitor's own sign-in.")]
 BY_TOKEN = [NoAccount("The token in its path is the permission.")]
 STAFF = [NoAccount("It is for staff.")]
@@ -96,8 +97,8 @@ ROUTES = {
     "refresh": [Api("POST", {"url": TARGET})],
     "previews": [Api("POST", {"urls": [TARGET]})],
     "tokens": [Api("POST", {"end_user": "ada"})],
-    "microlink": CARDS,
-    "oembed": CARDS,
+    **dict.fromkeys(DROP_INS, CARDS),
+    **{f"k-{name}": CARDS for name in DROP_INS},
     "image": PUBLIC,
     # Events
     "events": [Api("GET", {"since": "0"})],

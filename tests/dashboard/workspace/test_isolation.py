@@ -150,7 +150,8 @@ def test_another_accounts_key_reaches_nothing_of_ours(ours, theirs):
     for name, pattern, request in requests_of(Api):
         for ids in (ours.ids, mixed):
             with undone():
-                status, body = send(Client(), name, pattern, request, ids, theirs.key)
+                keyed = ids | {"key": theirs.key}
+                status, body = send(Client(), name, pattern, request, keyed, theirs.key)
                 assert (MARK in body, ours.rows()) == (False, before), (name, request)
                 if (
                     ids is ours.ids

@@ -112,7 +112,8 @@ def test_other_apps_get_no_picture_of_a_sensitive_page(api, client, site):
     assert card_of(api, site.url())["image"]
     resource = api.get("/oembed", {"url": site.url()}).json()
     assert "thumbnail_url" not in resource
-    assert "linkcard--sensitive" in resource["html"]
+    assert "Life drawing" in resource["html"]
+    assert "linkcard__picture" not in resource["html"]
 
     code = api.post("/api/v1/links", {"url": site.url()}).json()["code"]
     page = client.get(f"/s/{code}", headers={"User-Agent": "Twitterbot/1.0"}).text
