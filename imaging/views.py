@@ -6,6 +6,7 @@ from typing import Literal
 
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified, HttpResponseRedirect
 from django.http.response import HttpResponseBase
+from django.utils.cache import get_conditional_response
 
 from backends.db.database import OUTAGE_ERRORS
 from backends.outages import Unavailable
@@ -28,10 +29,10 @@ NO_STORE = {"Cache-Control": "no-store"}
 
 @dataclass(frozen=True)
 class _Requested:
+    request: HttpRequest
     key: str
     digest: str
     variant: Variant
-    if_none_match: str
 
 
 @read_only
@@ -39,8 +40,7 @@ def serve(
     request: HttpRequest, key: str, extension: Literal["webp", "jpg"], digest: str = ""
 ) -> HttpResponseBase:
     """Serve the stored copy. If there is none, fetch the image and long poll for it."""
-    variant = Variant(extension, _width(request))
-    requested = _Requested(key, digest, variant, request.headers.get("If-None-Match", ""))
+    requested = _Requested(request, key, digest, Variant(extension, _width(request)))
     cached = image_cache.cached(key)
     if cached and cached.may_serve(digest) and (response := _copy(cached, requested)):
         return response
@@ -103,8 +103,10 @@ def _stored(image: Image, requested: _Requested) -> HttpResponse | None:
 
 def _copy(image: CachedImage, requested: _Requested) -> HttpResponse | None:
     """None if the storage has lost the copy."""
-    if headers.is_unmodified(image, requested.if_none_match):
-        return HttpResponseNotModified(headers=headers.of_image(image))
+    sent = headers.of_image(image.is_icon) | {"etag": image.etag}
+    if bodiless := get_conditional_response(requested.request, image.etag):
+        is_unmodified = bodiless.status_code == 304  # Or a precondition has failed.
+        return HttpResponseNotModified(headers=sent) if is_unmodified else bodiless
     variant = requested.variant.of_width(image.width)
     try:
         data = variants.read_or_make(requested.key, image.digest, variant)
@@ -112,7 +114,7 @@ def _copy(image: CachedImage, requested: _Requested) -> HttpResponse | None:
         raise Unavailable("The image could not be converted.") from None
     if data is None:
         return None
-    return HttpResponse(data, CONTENT_TYPES[variant.extension], headers=headers.of_image(image))
+    return HttpResponse(data, CONTENT_TYPES[variant.extension], headers=sent)
 
 
 def _missing(image: Image) -> Exception:

@@ -1,18 +1,22 @@
 """The fast path for stored images. It passes on all that needs the table or a conversion."""
 
 import re
-from typing import Literal, cast
+
+from django.utils.http import parse_etags
 
 from backends import current
 from backends.cache.per_process import HotEntries
 from backends.web.fast_path import Reply, Scope
-from imaging.serving import headers, image_cache, recent_files, standard_headers
+from imaging.serving import headers, image_cache, recent_files
 from imaging.serving.image_cache import CachedImage
-from imaging.storage import CONTENT_TYPES, WIDTHS, Variant
+from imaging.storage import CONTENT_TYPES, VARIANTS, Variant
 from imaging.urls import FILE_NAME
 from moderation import change_feed
 
-WIDTH_OF_QUERY = {b"": None} | {b"w=%d" % width: width for width in WIDTHS}
+# By extension and query string.
+VARIANT_OF: dict[tuple[str, bytes], Variant] = {
+    (each.extension, b"w=%d" % each.width if each.width else b""): each for each in VARIANTS
+}
 
 _PATH = re.compile(f"/images/{FILE_NAME}")
 _hot: HotEntries[str, CachedImage] = HotEntries()
@@ -25,29 +29,29 @@ async def answer(scope: Scope) -> Reply | None:
     match = _PATH.fullmatch(scope["path"])
     if not (match and scope["method"] in ("GET", "HEAD")):
         return None
-    given = dict(scope["headers"])
-    standard = standard_headers.for_request(given)
-    if standard is None or scope["query_string"] not in WIDTH_OF_QUERY or b"if-match" in given:
+    key, digest, extension = match.groups("")
+    given, variant = dict(scope["headers"]), VARIANT_OF.get((extension, scope["query_string"]))
+    if variant is None or b"if-match" in given:
         return None
     change_feed.require_mirrors()
-    key, digest, extension = match.groups("")
     image = _hot.get(key) or await _look_up(key)
-    if image is None or not image.may_serve(digest):
+    if not (image and image.may_serve(digest) and (sent := headers.for_fast_path(given, image))):
         return None
 
-    sent = [(name.encode(), value.encode()) for name, value in headers.of_image(image).items()]
-    tags = given.get(b"if-none-match")
-    if tags and headers.is_unmodified(image, tags.decode("latin-1")):
-        return Reply(304, [*sent, *standard, (b"content-length", b"0")], b"", "image", "hit")
-    variant = Variant(
-        cast(Literal["webp", "jpg"], extension), WIDTH_OF_QUERY[scope["query_string"]]
-    )
+    if b"if-none-match" in given and _is_unmodified(image, given[b"if-none-match"]):
+        return Reply(304, [*sent, (b"content-length", b"0")], b"", "image", "hit")
     data = await recent_files.read((key, image.digest, variant.of_width(image.width)))
     if data is None:
         return None
     sent.append((b"content-type", CONTENT_TYPES[extension].encode()))
     sent.append((b"content-length", b"%d" % len(data)))
-    return Reply(200, sent + standard, data, "image", "hit")
+    return Reply(200, sent, data, "image", "hit")
+
+
+def _is_unmodified(image: CachedImage, if_none_match: bytes) -> bool:
+    """Whether the client has the image already, by the weak comparison of RFC 9110."""
+    tags = {tag.removeprefix("W/") for tag in parse_etags(if_none_match.decode("latin-1"))}
+    return image.etag in tags or "*" in tags
 
 
 async def _look_up(key: str) -> CachedImage | None:

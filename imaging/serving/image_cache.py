@@ -28,6 +28,10 @@ class CachedImage(msgspec.Struct, array_like=True, frozen=True):
     is_icon: bool
     spots: list[str]  # The match keys of the image, and of one card that uses it.
 
+    @property
+    def etag(self) -> str:
+        return f'"{self.digest}"'
+
     def may_serve(self, digest: str) -> bool:
         """Whether an address with this digest is the current one, and no takedown applies."""
         return digest == ("" if self.is_icon else self.digest) and not blocklist.find(self.spots)

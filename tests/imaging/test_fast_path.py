@@ -51,6 +51,7 @@ def test_the_fast_path_and_the_view_answer_alike(stack, path):
                 assert seen(method, address, query, headers) == by_view
                 assert by_view[0] == status
     assert stack.get(path, headers={"Host": "no host"}).status_code == 400
+    assert stack.get(path, headers={"If-Match": '"other"'}).status_code == 412
 
 
 def test_a_304_needs_no_file(stack, site, path):
