@@ -15,6 +15,7 @@ from benchmarks.compare.rows import (
     scale,
     short_links,
     stored_images,
+    surges,
 )
 
 ROWS = {
@@ -22,6 +23,7 @@ ROWS = {
     "cached": ("Cached card, spread over 100,000 URLs", cached.spread),
     "paced": ("The same at 2,300/s", cached.paced),
     "hot": ("Cached card, one hot URL", cached.hot),
+    "message": ("A message with one cached link, by POST", cached.message),
     "stored": ("Stored image, spread over 5,000 files", stored_images.spread),
     "stored-paced": ("The same at 1,380/s", stored_images.paced),
     "stored-hot": ("Stored image, one hot file", stored_images.hot),
@@ -29,6 +31,8 @@ ROWS = {
     "redirect-paced": ("The same at 4,000/s", redirects.paced),
     "redirect-hot": ("Redirect, one hot code", redirects.hot),
     "redirect-rules": ("Redirect by three rules", short_links.rules),
+    "viral": ("Viral short link, at 12,000 visits a second", surges.viral),
+    "cache-hangs": ("The cache hangs, at 4,000 visits a second", surges.hanging_cache),
     "shorten": ("New short link", redirects.shorten),
     "page": ("New 100 KB page, no image", new_links.page),
     "guarded": ("The same over TLS and through the proxy, from busy sites", guarded.busy_sites),
