@@ -27,7 +27,7 @@ class Table:
     def __init__(self, rows: dict[str, Site]) -> None:
         self.rows = rows
         self.by_host = {host: site for site in rows.values() for host in site.hosts}
-        self.find = functools.lru_cache(4096)(self._find)
+        self.find = functools.lru_cache(16_384)(self._find)
 
     def _find(self, host: str) -> Site:
         for name in host_and_parents(host.rstrip(".")):
