@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,7 +13,7 @@ from fetcher.failures import Failure, describe
 from imaging.refusals import Refusal
 from previews.card_data import CardData, Raw, Status
 from previews.cards import PendingCard
-from previews.render import facts, snippet
+from previews.render import facts, section, snippet
 
 TEXT_FIELDS = "title description type site_name author published_at language canonical_url".split()
 NOT_LAYERS = ("redirects", "warnings", "image_source", "icon_source", "refused_images")
@@ -35,6 +36,8 @@ def of(answer: PendingCard, address: str) -> dict[str, Any]:
     is_busy = bool(answer.watch.latest and answer.watch.latest.is_busy)
     is_fetching = card.status == Status.PENDING or (is_busy and card.status != Status.REMOVED)
     reasons = (card.reason, card.refresh_failure, *(each.reason for each in refused))
+    part = section.named_by(address, answer.link) if card.status == Status.READY else None
+    draw = partial(snippet.render, card, href=address, section=part)
     return {
         "address": address,
         "card": card,
@@ -43,9 +46,9 @@ def of(answer: PendingCard, address: str) -> dict[str, Any]:
         "is_fetching": is_fetching,
         "advice": ALLOW_ADVICE if any(reason in OWN_REFUSALS for reason in reasons) else "",
         "is_image_refused": bool(refused),
-        "large": snippet.render(card, href=address, player=True),
-        "compact": snippet.render(card, size="compact", href=address),
-        "dark": snippet.render(card, size="compact", theme="dark", href=address),
+        "large": draw(player=True),
+        "compact": draw(size="compact"),
+        "dark": draw(size="compact", theme="dark"),
         "fields": _fields(card, raw),
         "hops": [*raw["redirects"], card.final_url] if raw["redirects"] else [],
         "warnings": [*map(str, refused), *raw["warnings"]],
@@ -87,8 +90,9 @@ def _json(value: Any) -> str:
 
 def _curl(address: str) -> str:
     route = settings.LINKCARD_PUBLIC_URL + reverse("preview")
+    include = "-d include=section " if section.name_in(address) else ""
     return (
         f"curl -G {shlex.quote(route)} \\\n"
         '  -H "X-API-Key: $LINKCARD_KEY" \\\n'
-        f"  --data-urlencode \\\n  {shlex.quote(f'url={address}')}"
+        f"  {include}--data-urlencode \\\n  {shlex.quote(f'url={address}')}"
     )

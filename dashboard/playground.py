@@ -26,6 +26,7 @@ from moderation.admin import helpers
 from moderation.desk import pasted
 from moderation.models import Account
 from previews import cards, overrides
+from previews.render import section
 from previews.upkeep import refreshes
 from shortlinks import links
 from shortlinks.models import ShortLink
@@ -90,15 +91,15 @@ def ask(request: HttpRequest) -> HttpResponseBase:
 
 
 def _answer(request: HttpRequest, url: str) -> cards.PendingCard:
-    link = link_to(url)
+    link, terms = link_to(url), cards.RequestOptions(sections=bool(section.name_in(url)))
     if "refresh" in request.POST:
-        answer = cards.refresh(link)
+        answer = cards.refresh(link, terms)
         refreshes.follow_up(answer, audit.staff_member(request))
         return answer
-    answer = cards.request(link)
+    answer = cards.request(link, terms)
     # Our own settings refused it, and they may have been changed since.
     is_outdated = answer.card.reason in card_report.OWN_REFUSALS and answer.watch.is_done
-    return cards.refresh(link) if is_outdated else answer
+    return cards.refresh(link, terms) if is_outdated else answer
 
 
 def _to_sign_in(request: HttpRequest) -> HttpResponse:

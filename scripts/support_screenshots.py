@@ -81,7 +81,7 @@ def find(tab, stack, pasted):
 def tour(tab, stack):
     find(tab, stack, f"{NEWS}/mill?utm_source=chat")
     tab.get_by_role("button", name="Refresh").click()
-    shoot(tab, "card", 840)
+    shoot(tab, "card", 940)
     find(tab, stack, SCAM)
     tab.get_by_role("link", name="Take down").click()
     tab.get_by_label("Category").select_option("phishing")

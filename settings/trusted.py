@@ -164,7 +164,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
 OTP_TOTP_ISSUER = "Linkcard"
-CSRF_FAILURE_VIEW = "dashboard.workspace.pages.csrf_failure"
+CSRF_FAILURE_VIEW = "dashboard.playground.csrf_failure"
 
 # Served straight from the packages, so that no install needs a collectstatic step.
 STATIC_URL = "/static/"

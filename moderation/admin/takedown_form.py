@@ -62,7 +62,7 @@ class TakedownForm(TargetsForm):
         help_text="In UTC. Leave it empty for no end.",
     )
     replaces = forms.BooleanField(
-        label="Also give this category and end to what is down already",
+        label="Also apply these terms to what is down already",
         label_suffix="",
         required=False,
     )

@@ -97,7 +97,8 @@ def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
     }
     if card or block:
         seen = public_card.present(link, card_cache.entry_of(card) if card else None)
-        context["drawn"] = snippet.render(seen, href="")
+        context["drawn"] = snippet.render(seen, theme="auto", href="")
+        context["drawn_compact"] = snippet.render(seen, size="compact", theme="auto", href="")
     if card:
         context |= _details(card, seen, is_removed=block is not None)
     return helpers.render(request, Card, "admin/previews/link.html", "Card", **context)
@@ -111,7 +112,9 @@ def _details(card: Card, seen: CardData, *, is_removed: bool) -> dict[str, Any]:
         "page": card.page,
         "picture": _picture(card),
         "refused": [] if is_removed else public_card.refused_images(card),
-        "drawn_as_it_was": is_removed and card.content and snippet.render(data, href=""),
+        "drawn_as_it_was": is_removed
+        and card.content
+        and snippet.render(data, theme="auto", href=""),
         "sources": [
             (wording.FIELDS.get(name, name), wording.source_in_words(rule), rule)
             for name, rule in data.sources.items()

@@ -17,8 +17,9 @@ from previews.models import CARD_INDEX, Card
 MAX_OWN_CARDS = 50  # A link's cards in its languages, which its terms may find as well.
 
 
-def within(*targets: Target, thorough: bool = False) -> Iterator[Card]:
+def within(target: Target, *others: Target, thorough: bool = False) -> Iterator[Card]:
     """The cards whose URL or redirects any of the targets covers, in all languages, each once."""
+    targets = [target, *others]
     covered, seen = matcher(targets), set()
     for card in _candidates(targets, thorough):
         if card.key not in seen and covered.find(card.spots):

@@ -7,15 +7,16 @@ from ada_url import URL
 from django.db.models import Q
 
 from backends.batches import batched
-from moderation import blocklist
 from moderation.desk.coverage import PARTLY, Item
 from moderation.models import Reach
-from moderation.targets import Target, matcher
+from moderation.targets import Target, matcher, mentioning
 from shortlinks import destinations, hosts
 from shortlinks.models import ShortLink, search
 
 HOSTS_A_QUERY = 20
-HAS_FURTHER_TARGETS = ~Q(rules=[]) | ~Q(split=[]) | Q(fallback_url__gt="")
+HAS_FURTHER_TARGETS = (
+    ~Q(rules=[]) | ~Q(split=[]) | Q(fallback_url__gt="") | Q(redirects__isnull=False)
+)
 
 
 def links_within(targets: Sequence[Target]) -> Iterator[Item]:
@@ -29,9 +30,10 @@ def links_within(targets: Sequence[Target]) -> Iterator[Item]:
             yield Item("short link", link.short_url, [hosts.spot_of(link.name)], block)
             continue
         for url in link.targets:
-            if covered.find(spots := [destinations.spot(url)]):
+            spot = destinations.spot(url)
+            if covered.find(spots := [spot, *(link.redirects or {}).get(spot, ())]):
                 noun = "short link" if url == link.url else PARTLY
-                yield Item(noun, link.short_url, spots, partial(blocklist.find, spots))
+                yield Item(noun, link.short_url, spots, partial(link.block_of, url))
 
 
 def _candidates(targets: Sequence[Target]) -> Iterator[ShortLink]:
@@ -40,4 +42,7 @@ def _candidates(targets: Sequence[Target]) -> Iterator[ShortLink]:
     yield from live.named(filter(None, names))
     for batch in batched({h for each in targets for h in each.hosts_of_spellings}, HOSTS_A_QUERY):
         yield from live.filter(search.INDEX.containing(*batch)).iterator()
-    yield from live.filter(HAS_FURTHER_TARGETS).iterator()
+    further = live.filter(HAS_FURTHER_TARGETS)
+    if len(targets) <= HOSTS_A_QUERY:
+        further = further.filter(mentioning(targets, "rules", "split", "fallback_url", "redirects"))
+    yield from further.iterator()

@@ -92,6 +92,19 @@ def test_the_link_survives_signing_out_here_or_in_another_tab(admin_client, admi
     admin_client.logout()
     assert box_of(sign_in(ask(admin_client, site.url("/b")))) == site.url("/b")
 
+    admin_client.handler.enforce_csrf_checks = True
+    outdated = ask(admin_client, site.url("/c"))
+    assert (outdated.status_code, box_of(outdated)) == (403, site.url("/c"))
+    assert "nothing was done" in text_of(outdated, ".advice")
+
+
+def test_a_link_to_a_section_draws_that_section(admin_client, site):
+    body = '<title>Guide</title><h2 id="install">Install</h2><p>Unpack it, and then run it.</p>'
+    site.routes["/"] = {"headers": {"Content-Type": "text/html"}, "body": body.encode()}
+    shown = ask(admin_client, site.url("/#install"))
+    assert text_of(shown, ".linkcard__section") == "Install"
+    assert "include=section" in text_of(shown, "#curl")
+
 
 def test_a_very_long_link_gets_a_page(admin_client, site):
     site.routes["*"] = page("Long")

@@ -85,6 +85,16 @@ def test_the_form_shows_what_is_covered_before_anything_goes(api, staff, site, m
     assert "Stopped: 2 cards, 1 image and 1 short link." in said(done)
 
 
+def test_a_short_link_counts_if_its_target_redirects_to_what_goes(api, staff, site, make_site):
+    site.routes["/"] = page()
+    shortener = make_site({"/": redirect(site.url())})
+    card_of(api, shortener.url())
+    api.post("/api/v1/links", {"url": shortener.url()})
+    api.post("/api/v1/links", {"url": STORY, "fallback_url": site.url()})
+    told = said(take_down(staff, site.url()))
+    assert "Stopped: 1 card, 1 further short link target and 1 short link." in told
+
+
 def test_a_report_takes_down_the_card_that_it_opens(api, staff):
     store_card(STORY)
     filed = report(api, "https://mill.example/story")
