@@ -88,6 +88,10 @@ MOVED: dict[str, str] = {
     "imaging.variants": "imaging.storage.variants",
     "imaging.webp": "imaging.pipeline.webp",
     "moderation.admin.pages": "moderation.admin.helpers",
+    "moderation.admin.takedowns:TakedownForm": "moderation.admin.takedown_form:TakedownForm",
+    "moderation.admin.takedowns:ask_to_take_down": (
+        "moderation.admin.takedown_form:ask_to_take_down"
+    ),
     "moderation.api.base": "moderation.accounts.keyed_view",
     "moderation.api.codecs": "backends.web.json_codecs",
     "moderation.api.methods": "backends.web.methods",
@@ -104,6 +108,7 @@ MOVED: dict[str, str] = {
     "moderation.quotas": "moderation.accounts.quotas",
     "moderation.rules:Policy": "moderation.rules:FetchPolicy",
     "moderation.support_group": "moderation.accounts.support_group",
+    "previews.admin.overrides:OverrideForm": "previews.admin.override_form:OverrideForm",
     "previews.api.answers": "previews.api.responses",
     "previews.api.extras": "previews.api.includes",
     "previews.api.queries": "previews.api.parameters",

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -33,11 +34,16 @@ class DomainRuleForm(SnapshotForm, forms.ModelForm):  # type: ignore[type-arg]
         widgets = {"headless": _Choice, "obey_robots": _Choice, "note": forms.Textarea({"rows": 2})}
         help_texts = {"lifetime": "How long its cards stay fresh, such as 2 hours. At most 7 days."}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    @cached_property
+    def _stored(self) -> dict[str, Any]:
+        """First read in `clean`, before Django copies the input to the instance."""
         names = [name for name in self.fields if name != "snapshot"] if self.instance.pk else []
-        self._stored = {name: getattr(self.instance, name) for name in names}
-        self.initial["snapshot"] = snapshots.take(self._stored)
+        return {name: getattr(self.instance, name) for name in names}
+
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        if field_name == "snapshot":
+            return snapshots.take(self._stored)
+        return super().get_initial_for_field(field, field_name)
 
     @property
     def changed_data(self) -> list[str]:

@@ -31,15 +31,14 @@ class TargetsForm(forms.Form):
         label="What goes", choices=Reach.choices, initial=Reach.URL, widget=forms.RadioSelect
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.targets: list[Target] = []
+    targets: list[Target]  # Set by `clean`.
 
     def clean(self) -> None:
         reach = self.cleaned_data.get("reach", Reach.URL)
         text = self.cleaned_data.get("addresses", "")
         lines = [line.strip() for line in text.split("\n") if line.strip()]
         named: list[Target] = []
+        self.targets = []
         for line in lines[: MAX_COUNT + 1]:
             try:
                 named += pasted.targets_in(reach, line)

@@ -38,9 +38,7 @@ class OverrideForm(SnapshotForm):
     )
     note = forms.CharField(max_length=500, required=False, help_text="Why. Only staff see this.")
 
-    def __init__(self, *args: Any, edited: Override | None = None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.edited = edited
+    edited: Override | None = None
 
     def clean_url(self) -> str:
         try:
@@ -81,7 +79,8 @@ def view(request: HttpRequest, edited: Override | None, link: Link | None = None
     initial = (
         {"url": request.GET.get("url", ""), "snapshot": snapshots.take(shown)} | shown | initial
     )
-    form = OverrideForm(request.POST or None, initial=initial, edited=edited)
+    form = OverrideForm(request.POST or None, initial=initial)
+    form.edited = edited
     if not form.is_valid():
         context = {"form": form, "inherited": inherited}
         template = "admin/previews/override.html"

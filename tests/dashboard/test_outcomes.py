@@ -113,3 +113,9 @@ def test_a_very_long_link_gets_a_page(admin_client, site):
         assert box_of(shown) == url
         assert "<html" in shown.text
     assert text_of(ask(admin_client, site.url("/" + "水" * 800)), ".linkcard__title") == "Long"
+
+
+def test_each_box_of_the_api_docs_says_what_it_is_for(client):
+    schemes = client.get("/api/schema").json()["components"]["securitySchemes"]
+    assert all(scheme.get("description") for scheme in schemes.values())
+    assert next(iter(schemes.values())).get("in") != "query"
