@@ -63,7 +63,8 @@ class AutoSchema(openapi.AutoSchema):
         if operation := super().get_operation(*args, **kwargs):
             view = cast("KeyedView", self.view)
             or_token = ", or a token" if view.takes_tokens else ""
-            scope = f"Needs a key with the `{view.required_scope()}` scope{or_token}."
+            which = f"the `{needed}`" if (needed := view.required_scope()) else "any"
+            scope = f"Needs a key with {which} scope{or_token}."
             operation["description"] = f"{operation.get('description', '')}\n\n{scope}".strip()
             if "{key}" in self.path:  # The view has a second route, with the key in its path.
                 operation["operationId"] += "_with_key_in_path"
