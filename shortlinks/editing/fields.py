@@ -1,10 +1,11 @@
-"""Form fields for a link's lists. They only parse: `validation` checks the result."""
+"""Form fields for a link's addresses and lists. They only parse: `validation` checks the result."""
 
 import re
 from typing import Any
 
 from django import forms
 
+from fetcher import linkify
 from shortlinks.editing import tags
 from shortlinks.editing.routing import Entry
 
@@ -13,6 +14,30 @@ MAX_TAGS_TEXT = 20_000
 _CONDITION = re.compile(r"([A-Za-z]+) *= *([^\s,]+(?: *, *[^\s,]+)*)\s*")
 _ARROW = re.compile(r"^(?:->|=>|→)\s*")
 _WEIGHTED = re.compile(r"(?:(\d{1,9}(?:[.,]\d+)?) *%?\s+)?(.+)")
+_OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+-]*:\S", re.IGNORECASE)
+_ADDRESS_START = re.compile(r"https?:|[\w.-]*(?::\d+)?[/?#]", re.IGNORECASE)
+_LATER_LINK = re.compile(r"\shttps?://", re.IGNORECASE)
+
+
+def pasted_address(text: str) -> str:
+    """The link in a sentence, in brackets or in Markdown, as apps share it. Refuses several.
+
+    Text that starts as an address stays whole, because a path may hold spaces or end in a dot.
+    """
+    if len(text) > linkify.MAX_WORD_LENGTH or _OTHER_SCHEME.match(text):
+        return text
+    if _ADDRESS_START.match(text):
+        found = [text, *_LATER_LINK.findall(text)]
+    else:
+        found = list({link.text for link in linkify.scan(text, "markdown") if "://" in link.text})
+    if len(found) > 1:
+        raise forms.ValidationError("That is more than one link. Give one at a time.")
+    return found[0] if found else text
+
+
+class AddressField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        return pasted_address(super().to_python(value) or "")
 
 
 class TagsField(forms.CharField):
@@ -56,7 +81,7 @@ class RulesField(LinesField):
                 conditions[name] = match[2]
             else:
                 conditions.setdefault(name, []).extend(match[2].split(","))
-        return {"if": conditions, "url": _ARROW.sub("", line)}
+        return {"if": conditions, "url": pasted_address(_ARROW.sub("", line))}
 
     def as_line(self, entry: Entry) -> str:
         conditions = (
@@ -71,7 +96,8 @@ class SplitField(LinesField):
 
     def parse(self, line: str) -> Entry:
         weight, url = _WEIGHTED.findall(line)[0]
-        return {"url": _ARROW.sub("", url), "weight": float(weight.replace(",", ".") or 1)}
+        url = pasted_address(_ARROW.sub("", url))
+        return {"url": url, "weight": float(weight.replace(",", ".") or 1)}
 
     def as_line(self, entry: Entry) -> str:
         return f"{entry['weight']} {entry['url']}"

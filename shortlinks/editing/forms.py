@@ -16,7 +16,7 @@ from moderation.audit import Actor
 from moderation.models import Account
 from shortlinks import destinations, hosts, idempotency, links, validation
 from shortlinks.editing import passwords, reservations, routing, snapshots
-from shortlinks.editing.fields import RulesField, SplitField, TagsField
+from shortlinks.editing.fields import AddressField, RulesField, SplitField, TagsField
 from shortlinks.errors import InvalidLink
 from shortlinks.models import SETTINGS, ShortLink
 from shortlinks.validation import LinkInput
@@ -48,7 +48,7 @@ class LinkInputForm(forms.Form):
     fields, and the link then keeps those settings.
     """
 
-    url = forms.CharField(label="Target")
+    url = AddressField(label="Target")
     domain = forms.ChoiceField(required=False)
     code = _text("Code", "Leave it empty to have one generated.")
     reuse = _flag("Reuse", "If the account has a link with this target and these settings, use it.")
@@ -63,7 +63,11 @@ class LinkInputForm(forms.Form):
     max_visits = forms.IntegerField(
         label="Visit limit", required=False, min_value=1, help_text="Previewers use none up."
     )
-    fallback_url = _text("Fallback", "Where visitors go while it is disabled, early, or has ended.")
+    fallback_url = AddressField(
+        label="Fallback",
+        required=False,
+        help_text="Where visitors go while it is disabled, early, or has ended.",
+    )
     password = forms.CharField(
         required=False,
         max_length=passwords.MAX_LENGTH,
@@ -86,7 +90,7 @@ class LinkInputForm(forms.Form):
     merge_query = _flag("Merge query", "A forwarded parameter replaces the target's of that name.")
     card_title = _text("Card title")
     card_description = _text("Card description")
-    card_image_url = _text("Card image")
+    card_image_url = AddressField(label="Card image", required=False)
     token = forms.CharField(required=False, widget=forms.HiddenInput)  # A double click repeats it.
     snapshot = forms.CharField(required=False, widget=forms.HiddenInput)
 

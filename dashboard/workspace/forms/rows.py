@@ -9,6 +9,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from shortlinks.editing.fields import pasted_address
 from shortlinks.editing.routing import CONDITIONS, MAX_RULES, Entry
 
 COLUMNS = "|".join(["url", "weight", *CONDITIONS])
@@ -54,7 +55,7 @@ class RulesField(forms.Field):
         lists = ("country", "device", "language")
         conditions: Entry = {name: re.findall(r"[^\s,;]+", row.get(name, "")) for name in lists}
         conditions |= {name: row.get(name, "") for name in ("after", "before")}
-        return {"if": conditions, "url": row.get("url", "")}
+        return {"if": conditions, "url": pasted_address(row.get("url", ""))}
 
     @staticmethod
     def _row(rule: Entry) -> Entry:
@@ -71,7 +72,7 @@ class SplitField(forms.Field):
     def to_python(self, value: Any) -> list[Entry]:
         try:
             return [
-                {"url": row.get("url", ""), "weight": float(row.get("weight") or 1)}
+                {"url": pasted_address(row.get("url", "")), "weight": float(row.get("weight") or 1)}
                 for row in value or []
             ]
         except ValueError:
