@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime
+from urllib.parse import unquote
 
 from django import template
 from django.utils.html import format_html
@@ -33,6 +34,20 @@ def once_token() -> SafeString:
 def bare(url: str) -> str:
     """A web address without its scheme."""
     return url.removeprefix("https://").removeprefix("http://")
+
+
+@register.filter
+def readable(short_url: str) -> str:
+    """A short link without its scheme, and with its code as it was typed."""
+    return unquote(bare(short_url))
+
+
+@register.filter
+def with_chosen(tags: list[str], chosen: str | None) -> list[tuple[str, bool]]:
+    """The options of a tag filter. The chosen tag is among them even if no recent link has it."""
+    options = [(tag, tag.casefold() == (chosen or "").casefold()) for tag in tags]
+    is_missing = not any(is_chosen for _, is_chosen in options)
+    return [(chosen, True), *options] if chosen and is_missing else options
 
 
 @register.filter

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest
@@ -45,8 +46,10 @@ def person_view(view: View) -> View:
         if request.user.is_authenticated:
             return view(request, request.user, **kwargs)
         # A form cannot be sent again after the sign-in, so go back to the page that held it.
-        is_form = request.method == "POST"
-        onward = pages.previous_page(request) if is_form else request.get_full_path()
+        onward = request.get_full_path()
+        if request.method == "POST":
+            messages.warning(request, "Nothing was changed, because your sign-in had ended.")
+            onward = pages.previous_page(request)
         return redirect_to_login(onward, reverse("workspace:sign-in"))
 
     return wrapper

@@ -32,6 +32,7 @@ KIND = "import of"
 LEASE = timedelta(minutes=2)  # Renewed after each batch of rows.
 MAX_ATTEMPTS = 3
 MAX_LINES = 10_000  # Bad rows that a report lists. It counts them all.
+MAX_HOSTS = 10
 RETENTION = timedelta(days=1)
 
 _OPTION = re.compile(r"--encoding|--dates day-first or --dates month-first")
@@ -123,6 +124,7 @@ def _read(job: ImportJob) -> dict[str, Any]:
         "refusals": [(line, _for_the_form(text)) for line, text in report.refusals[:MAX_LINES]],
         "notices": [(line, _for_the_form(text)) for line, text in report.notices[:MAX_LINES]],
         "sample": report.sample,
+        "foreign_hosts": [plain(host, 253) for host in sorted(report.foreign_hosts)[:MAX_HOSTS]],
     }
 
 

@@ -12,6 +12,7 @@ from backends.web.problems import Problem
 from dashboard.models import Membership
 
 HEADINGS = {
+    400: "That cannot be done",
     403: "That is not allowed",
     404: "Nothing here",
     429: "Too many attempts",

@@ -19,10 +19,14 @@ def as_text(tags: Iterable[str]) -> str:
 
 
 def of_account(account: Account) -> list[str]:
-    """The tags on the account's most recent links, in alphabetical order."""
+    """The tags on the account's most recent links, in alphabetical order.
+
+    Filters ignore case, so a tag is listed once, as the newest link spells it.
+    """
     recent = ShortLink.objects.filter(account=account).order_by("-id")[:RECENT_LINKS]
-    texts = set(recent.values_list("tag_text", flat=True))
-    return sorted({tag for text in texts for tag in split_tags(text)}, key=str.casefold)
+    texts = dict.fromkeys(recent.values_list("tag_text", flat=True))
+    spellings = {tag.casefold(): tag for text in reversed(texts) for tag in split_tags(text)}
+    return sorted(spellings.values(), key=str.casefold)
 
 
 def _quoted(tag: str) -> str:

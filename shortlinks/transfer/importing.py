@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from backends.batches import batched
@@ -18,7 +19,7 @@ from shortlinks.hosts import Name
 from shortlinks.models import ShortLink
 from shortlinks.transfer import dates
 from shortlinks.transfer.merging import Merge
-from shortlinks.transfer.row_parser import ImportRow, Layout
+from shortlinks.transfer.row_parser import NO_HOST, ImportRow, Layout
 from shortlinks.transfer.sheets import Row, Sheet
 
 BATCH = 2000
@@ -37,6 +38,7 @@ class Report:
     refusals: list[tuple[int, str]] = field(default_factory=list)
     notices: list[tuple[int, str]] = field(default_factory=list)
     sample: list[tuple[int, str, str, str]] = field(default_factory=list)  # As `Import.sample`.
+    foreign_hosts: set[str] = field(default_factory=set)
 
 
 def run(
@@ -60,7 +62,7 @@ def run(
     for rows in batched(sheet, BATCH):
         job.add(rows)
         progress(rows[-1].line, len(sheet))
-    return Report(job.outcomes, refusals, notices, job.sample)
+    return Report(job.outcomes, refusals, notices, job.sample, job.foreign_hosts)
 
 
 class Import:
@@ -81,6 +83,7 @@ class Import:
     ) -> None:
         self.outcomes: Counter[str] = Counter()
         self.sample: list[tuple[int, str, str, str]] = []  # Line, outcome, short URL and target.
+        self.foreign_hosts: set[str] = set()  # Not ours, so their links go to the main host.
         self._layout, self._complain, self._notify = layout, complain, notify
         self._account, self._dry_run = account, dry_run
         self._account_ids: dict[str, int | None] = {}
@@ -106,6 +109,9 @@ class Import:
         self._report(batch.accepted)
 
     def _report(self, accepted: list[tuple[ImportRow, str]]) -> None:
+        ours = {NO_HOST, hosts.hostname_in(settings.LINKCARD_PUBLIC_URL)}
+        moved = {entry.former_host for entry, _ in accepted if entry.name[0] == hosts.MAIN}
+        self.foreign_hosts |= moved - ours
         for entry, outcome in accepted:
             for notice in entry.notices:
                 self._notify(entry.line, notice)

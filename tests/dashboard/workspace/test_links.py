@@ -36,6 +36,42 @@ def test_a_bad_link_is_refused_and_what_was_typed_stays(editor, url):
     assert list(page.context["form"].errors) == ["url"]
 
 
+@pytest.mark.parametrize(
+    ("pasted", "target"),
+    [
+        (f"<{TARGET}>", TARGET),
+        (f"Look: the old mill ({TARGET}).", TARGET),
+        (f"[The mill]({TARGET})", TARGET),
+        (f"看这个{TARGET}", TARGET),
+        (f"{TARGET}/a plan.", f"{TARGET}/a%20plan."),
+        (f"example.org/out?to={TARGET}", f"https://example.org/out?to={TARGET}"),
+        (f"sms:1?body=see {TARGET}", f"sms:1?body=see%20{TARGET}"),
+        (f"{TARGET} {TARGET}/2", None),
+        (f"Either {TARGET} or {TARGET}/2", None),
+    ],
+)
+def test_each_address_input_takes_one_link_as_apps_share_it(owner, pasted, target):
+    names = ("url", "fallback_url", "rules-0-url", "split-0-url")
+    others = {"rules-0-country": "DE", "split-1-url": f"{TARGET}/b"}
+    page = owner.post("links/new", dict.fromkeys(names, pasted) | others)
+    if target is None:
+        assert page.text.count("more than one link") == len(names)
+    else:
+        assert set(ShortLink.objects.get().targets) == {target, f"{TARGET}/b"}
+
+
+def test_a_tag_is_offered_once_however_it_is_spelt(owner):
+    owner.link(tags=["Print"]), owner.link(tags=["print"])
+    page = owner.get("?tag=PRINT").text
+    assert '<option value="print" selected>' in page
+    assert page.lower().count('<option value="print"') == 2  # The filter, and the suggestions.
+
+
+def test_a_form_sent_after_the_sign_in_ended_says_that_nothing_changed(owner):
+    owner.logout()
+    assert "Nothing was changed" in said(owner.send("shorten", url=TARGET))
+
+
 def test_campaign_inputs_change_only_their_own_parameters(editor):
     editor.send("shorten", url=f"{TARGET}?a=%7e&utm_term=x#top", utm_source="a & b")
     link = ShortLink.objects.get()

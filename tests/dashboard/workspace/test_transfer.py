@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -31,6 +32,17 @@ def test_an_import_is_previewed_confirmed_once_and_lists_its_bad_rows(editor):
     assert {link.code for link in editor.account.short_links.all()} == {"sale", "menu"}
     assert editor.get(f"{path}/bad-rows.csv").text.splitlines()[1].startswith("3,")
     assert AuditEntry.objects.filter(actor="eli", kind=imports.KIND).count() == 2
+
+
+def test_the_preview_says_which_addresses_change_and_when_nothing_does(editor):
+    ours = f"{settings.LINKCARD_PUBLIC_URL}/s/b"
+    data = f"short_url,url\nhttps://old.example/café,{TARGET}\n{ours},{TARGET}"
+    upload(editor, data.encode())
+    path = f"import/{finished().pk}"
+    assert all(text in editor.get(path).text for text in ("not serve old.example, so", "/s/café"))
+    editor.send(path, action="confirm"), finished()
+    upload(editor, data.encode())
+    assert "Nothing to import" in editor.get(f"import/{finished().pk}").text
 
 
 def test_a_file_that_cannot_be_read_says_why(editor):
