@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from django.template.defaultfilters import filesizeformat
 
+from fetcher.extraction.page import Section
 from fetcher.failures import Failure
 from previews.card_data import CardData, Status
 from previews.render import facts
@@ -14,13 +15,19 @@ BAR = "│ "
 LABEL_WIDTH = 7
 
 
-def draw(card: CardData, width: int = 80, bold: Callable[[str], str] = str) -> str:
+def draw(
+    card: CardData,
+    width: int = 80,
+    bold: Callable[[str], str] = str,
+    section: Section | None = None,
+) -> str:
     room = width - len(BAR)
     what = facts.file_format(card.file) if card.file else (card.type or "").capitalize()
     credits = (what, card.site_name, card.author, (card.published_at or "")[:10])
     byline = " · ".join(filter(None, credits))
     title = map(bold, _wrapped(card.title, room))
-    prose = (card.description, byline, _state(card))
+    heading = f"# {section.title}" if section and section.title else None
+    prose = (heading, (section and section.text) or card.description, byline, _state(card))
     lines = [*title, *(line for text in prose for line in _wrapped(text, room)), ""]
     for label, text in _details(card):
         first, *rest = _wrapped(text, room - LABEL_WIDTH)

@@ -35,7 +35,9 @@ def test_the_first_start_prints_a_key_that_gets_a_card(empty, site):
 
 def test_preview_needs_no_server_and_names_bad_input(empty, site):
     site.routes |= {"/": page("From \x1b[31m the shell", "/a"), "/a": image()}
-    done = empty.run("preview", "ftp://x.test", site.url(), check=False)
+    site.routes["/"]["body"] += "<h2 id=oil>Oiling</h2><p>Oil the axle before each season.</p>"
+    done = empty.run("preview", "ftp://x.test", site.url("/#oil"), check=False)
+    assert "│ # Oiling\n│ Oil the axle before each season." in done.stdout
     assert done.returncode == 2
     assert "Only http and https" in done.stderr
     assert "the shell" in done.stdout

@@ -10,10 +10,12 @@ import django
 from django.contrib.staticfiles import finders
 from PIL import Image, ImageDraw, ImageFont
 
-from fetcher.extraction.page import Details, Embed, File, Label, Media, Price, Rating
+from fetcher.extraction.page import Details, Embed, File, Label, Media, Price, Rating, Section
 from previews.card_data import CardData, CardIcon, CardImage
 from previews.render import snippet
 from tests.support.browser import open_page
+
+SECTION = Section("Fitting the wheel", "Lift it onto the axle, then open the sluice slowly.")
 
 
 def picture(width, height, ground, ink, words=""):
@@ -103,6 +105,7 @@ def cards():
             site_name=None,
         ),
         "sensitive": card("article", "Life drawing", sensitive=True, **by),
+        "section": card("documentation", "The miller's manual", None),
         "hebrew": card(
             "product",
             "iKettle קומקום נחושת חדש",
@@ -123,9 +126,11 @@ def photograph(folder):
     ]
     with open_page(offline=True) as page:
         for name, card in cards().items():
-            drawn = "".join(snippet.render(card, **look) for look in looks)
+            part = SECTION if name == "section" else None
+            drawn = "".join(snippet.render(card, section=part, **look) for look in looks)
             page.set_content(f'<!doctype html><body style="display:grid;gap:12px">{drawn}')
-            page.add_style_tag(path=finders.find(snippet.STYLESHEET))
+            for frame in page.frames:  # A player's frame links to the stylesheet too.
+                frame.add_style_tag(path=finders.find(snippet.STYLESHEET))
             for width in (536, 340):
                 page.set_viewport_size({"width": width, "height": 100})
                 page.screenshot(path=folder / f"{name}-{width}.png", full_page=True)
