@@ -156,8 +156,18 @@ def _assembled(
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for dimension, value, clicks in shares:
         counts[dimension][value] += clicks
+    counts[TAG] = _in_any_case(counts[TAG])
     lists = {f"by_{name}": _largest(counts[name]) for name in (*DETAILS, TAG)}
     return Stats(period, sorted(days), top_links=top_links, **lists)
+
+
+def _in_any_case(tags: Counter[str]) -> Counter[str]:
+    """Add up a tag's spellings, as the filter by tag does, under the most clicked one."""
+    spellings: dict[str, str] = {}
+    merged: Counter[str] = Counter()
+    for tag, clicks in sorted(tags.items(), key=lambda each: (-each[1], each[0])):
+        merged[spellings.setdefault(tag.casefold(), tag)] += clicks
+    return merged
 
 
 def _largest(counts: Counter[str]) -> list[Share]:

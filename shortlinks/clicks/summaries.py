@@ -106,7 +106,7 @@ def sums_of(groups: Iterable[Group]) -> Sums:
         total[0] += clicks
         total[1] += bot_clicks
         if clicks:
-            tags = [(TAG, tag) for tag in split_tags(tag_text) or [""]]
+            tags = {tag.casefold(): (TAG, tag) for tag in split_tags(tag_text) or [""]}.values()
             for dimension, value in (*zip(DETAILS, details, strict=True), *tags):
                 sums[account_id, day, dimension, value][0] += clicks
     return sums

@@ -52,6 +52,22 @@ def test_any_period_fits(editor, clicked, first, last, unit):
     assert all(bar.height + bar.bots_height <= 100 for bar in bars)
 
 
+def test_a_chart_names_the_days_that_it_draws(editor, clicked):
+    page = editor.get("analytics", {"from": "0001-01-01", "to": "9999-12-31"}).text
+    assert "By day, 1 May 2025 to 13 May 2025" in page
+    assert "Best day, 13 May 2025" in page
+
+
+def test_a_tags_share_is_what_its_own_page_shows_however_it_is_spelt(owner):
+    spelt = [owner.link(tags=tags) for tags in (["Über"], ["über"], ["Über", "ÜBER"], ["Über"])]
+    ledger.record(ledger.Batch.of([((link.pk, 20_000, False, "", ""), 1) for link in spelt]))
+    whole, its_own = (
+        owner.get("analytics", {"from": "2024-01-01", "tag": tag}).context["stats"]
+        for tag in ("", "über")
+    )
+    assert whole.by_tag == its_own.by_tag == [("Über", its_own.clicks)] == [("Über", 4)]
+
+
 def test_wrong_dates_are_named(owner):
     backwards = {"from": "2025-05-02", "to": "2025-05-01"}
     assert "ends before it starts" in owner.get("analytics", backwards).text
