@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 
 from dashboard.workspace import once, pages
 from dashboard.workspace.forms.rows import DEVICES
-from moderation.models import AuditEntry
+from moderation.models import Action, AuditEntry
 from shortlinks import hosts
 from shortlinks.editing.routing import CONDITIONS, Entry
 from shortlinks.models import ShortLink
@@ -78,8 +78,15 @@ def host_part(link: ShortLink) -> str:
 
 @register.filter
 def change_in(entry: AuditEntry) -> str:
-    """What an entry of a link's history says after the link's own address."""
-    return entry.note.partition(" ")[2]
+    """What an entry of a link's history says after the link's own address.
+
+    A note names no target, so that is taken from the entry's subject.
+    """
+    change = entry.note.partition(" ")[2]
+    rest = change.removeprefix("Target: new").removeprefix("; ")
+    if entry.subject and (entry.action == Action.ADD or rest != change):
+        return "; ".join(filter(None, [f"Target: {entry.subject}", rest]))
+    return change
 
 
 @register.filter

@@ -49,6 +49,9 @@ addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
 });
 
+// Back and Reload open a page, where the browser would offer to send the form again.
+if (document.body.dataset.reopens) history.replaceState(null, "", document.body.dataset.reopens);
+
 // An element with data-poll is replaced by its namesake from that address, until that has none.
 async function poll(element) {
   while (element?.dataset.poll) {

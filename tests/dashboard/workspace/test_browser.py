@@ -155,6 +155,8 @@ def test_an_editor_builds_rules_edits_many_and_deletes(owner, new_tab, site):
     editor.press("Apply")
     editor.press("Delete for good")
     editor.sees("No link matches")
+    editor.page.go_back()
+    editor.sees("No link matches")
 
 
 def test_an_import_and_an_export(owner, site):

@@ -144,6 +144,13 @@ def test_a_stale_form_keeps_the_others_edit_and_warns_of_a_clash(editor):
     assert (link.url, link.title, link.tags) == (f"{TARGET}/new", "Theirs", ["mine"])
 
 
+def test_the_history_names_each_target_that_a_link_has_had(owner):
+    link = owner.send("shorten", url=TARGET, tags="print").context["made"]
+    page = owner.send(f"links/{link.pk}/edit", opened(owner, link), url=f"{TARGET}/2").text
+    assert f"<small>Target: {TARGET}/2</small>" in page
+    assert f"<small>Target: {TARGET}; Tags: print</small>" in page
+
+
 def test_search_filters_order_and_pages(owner):
     owner.link(code="cafe", title="Café menu", tags=["print"])
     owner.link(code="off", enabled=False, tags=["print"])
