@@ -16,8 +16,8 @@ async function renewToken() {
 
 // A card that staff took down has the status "removed", so it is left out.
 function cardsOf(message) {
-  const shown = Object.entries(message.cards).filter(([, card]) => card.status === "ready");
-  return shown.map(([url]) => {
+  const shown = message.links.filter((url) => message.cards[url]?.status === "ready");
+  return shown.map((url) => {
     const card = Object.assign(document.createElement("link-card"), { url, token, size: "compact", theme: "auto" });
     card.setAttribute("target", "_blank");
     return card;

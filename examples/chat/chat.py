@@ -38,12 +38,15 @@ def linkcard(path: str, body: Json | None = None, user: str = "") -> Any:
 
 def post(user: str, text: str) -> None:
     """1. Show the message at once, and send it to Linkcard under its id. It waits for no card."""
-    message = {"id": uuid.uuid4().hex, "user": user, "text": text, "cards": {}}
+    message = {"id": uuid.uuid4().hex, "user": user, "text": text, "links": [], "cards": {}}
     publish(message)
     try:
-        linkcard("/api/v1/previews", {"text": text, "ref": message["id"], "wait": 0}, user)
+        answer = linkcard("/api/v1/previews", {"text": text, "ref": message["id"], "wait": 0}, user)
     except OSError as error:  # The message stands without cards. Repeating the request is safe.
         print(f"No cards for a message: {error}", file=sys.stderr)
+    else:  # Cards come as they get ready, and are shown in the order of their links.
+        message["links"] = [each["card"]["url"] for each in answer["results"] if each.get("card")]
+        publish(message)
 
 
 def follow_events() -> None:
@@ -67,9 +70,10 @@ def apply(event: Json) -> None:
     """3. An event holds the card as it stands, so every type but one is handled the same way."""
     for message in filter(None, map(messages.get, event["refs"])):
         if event["type"] == "card.erased":
-            publish(message | {"cards": {}})
+            message["cards"] = {}
         elif event["card"]["status"] != "pending":
-            publish(message | {"cards": message["cards"] | {event["url"]: event["card"]}})
+            message["cards"] = message["cards"] | {event["url"]: event["card"]}
+        publish(message)
 
 
 def token_for(user: str) -> Any:

@@ -32,8 +32,7 @@ def test_a_link_gets_its_card_live_and_loses_it_to_a_takedown(chat, browser_page
     writer.get_by_label("Message").press("Enter")
     for tab in (writer, reader):
         expect(tab.locator("li p")).to_have_text(text)
-        for title in ("The old mill", "Rye bread"):
-            expect(tab.get_by_role("link", name=title)).to_be_visible()
+        expect(tab.locator(".linkcard__title")).to_have_text(["The old mill", "Rye bread"])
 
     staff.goto(re.search(r"Sign in: +(\S+)", chat.log)[1])
     staff.goto(
