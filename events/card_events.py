@@ -54,7 +54,7 @@ def _schedule(link: FollowedLink, answer: PendingCard, card: CardData) -> None:
     entry = answer.watch.latest
     is_busy, is_pending = entry is not None and entry.is_busy, card.status == Status.PENDING
     link.due_at = timezone.now() + LOOK_AGAIN if is_busy or is_pending else None
-    has_no_target = answer.adjust is not None and answer.link.key == link.key
+    has_no_target = answer.adjust is not None and answer.link.key == link.link.key
     link.card_key = "" if has_no_target else answer.link.key
     if is_pending and not is_busy:  # It has been swept, or a takedown kept it from being fetched.
         options = cards.RequestOptions(priority=Priority.BACKGROUND)

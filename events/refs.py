@@ -22,14 +22,14 @@ def follow(account: Account, ref: str, cards: Mapping[Link, PendingCard], **kwar
     now = timezone.now()
     expires_at = now + timedelta(days=settings.LINKCARD_REF_DAYS)
     for link, answer in cards.items():
-        key, card_key = link.key, answer.link.key
+        key, card_key = FollowedLink.key_of(link), answer.link.key
         # The ref comes first, so that it is there when the relay finds the link due.
         ref_key = digest(f"{account.pk} {key} {ref}")
         row = Ref(key=ref_key, account_id=account.pk, link_id=key, name=ref, expires_at=expires_at)
         single_row.upsert(row, ["expires_at"])
         followed = FollowedLink(
             key=key,
-            address=link.address,
+            address=link.url if link.shared_url else link.address,  # With its start time.
             language=link.language,
             card_key=card_key,
             due_at=now + card_events.LOOK_AGAIN,

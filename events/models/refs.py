@@ -35,6 +35,11 @@ class FollowedLink(models.Model):
     def link(self) -> Link:
         return link_to(self.address, self.language)
 
+    @staticmethod
+    def key_of(link: Link) -> str:
+        """Spellings that share a card are followed apart, since each has its own start time."""
+        return link._replace(shared_url="").key
+
 
 def _followed_link() -> "models.ForeignKey[FollowedLink]":
     """Without a constraint, which would lock the link's row for every new ref."""

@@ -32,6 +32,18 @@ def take_down(api, **target):
     return f"/api/v1/takedowns/{response.json()['id']}"
 
 
+def test_spellings_of_one_card_are_each_told_with_their_own_link(feed, site, settings, tmp_path):
+    settings.LINKCARD_SITES_FILE = str(tmp_path / "sites.toml")
+    (tmp_path / "sites.toml").write_text(f'[clips]\nhosts = ["{site.host}"]\nstart = ["t"]\n')
+    site.routes["/clip"] = page("Otters")
+    for ref, seconds in [("m1", 5), ("m2", 90)]:
+        link = site.url(f"/clip?t={seconds}")
+        feed.send(ref, link)
+        event = feed.next()
+        assert (event["refs"], event["url"], event["card"]["url"]) == ([ref], link, link)
+    assert site.hits("/clip") == 1
+
+
 def test_a_message_hears_of_each_card_when_it_is_ready(api, feed, site):
     gate = threading.Event()
     site.routes |= {"/a": page("A", "/a.png") | {"gate": gate}, "/a.png": image()}
