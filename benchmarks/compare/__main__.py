@@ -32,6 +32,7 @@ def main():
     print(f"Results are in {path}.")
     if options.publish:
         tables.publish(report.sections(found))
+        tables.publish(report.headlines(found), tables.README)
         capacity.main(["--publish"])
     return any("failure" in found["rows"][name] for name in names)
 
@@ -45,10 +46,11 @@ def _run(name, bench):
     except Exception as error:  # The other rows can still be measured.
         traceback.print_exc()
         row = {"failure": f"{error!r:.300}"}
-    print(*report.lines_of(row), f"    took {time.monotonic() - started:.0f} s", sep="\n")
+    seconds = round(time.monotonic() - started)
+    print(*report.lines_of(row), f"    took {seconds} s", sep="\n")
     bench.profiler.report(name)
     gc.collect()
-    return {"title": title} | row
+    return {"title": title, "seconds": seconds} | row
 
 
 def _prepare_process():

@@ -50,16 +50,18 @@ def sections(results):
 
 
 def headlines(results):
+    head = ["All processes counted, stores included", "Linkcard", "Baselines (our ratio)"]
     rows = [
         [what, *_cells(results["rows"][name]["figures"][0])[1:3]]
         for name, what in HEADLINES.items()
         if "figures" in results["rows"].get(name, {})
     ]
-    return {"headlines": table(["", "Linkcard", "Baselines (our ratio)"], rows)}
+    return {"headlines": table(head, rows)}
 
 
 def _setting(results):
-    text = f"Measured on {results['machine']}, with {results['versions']}."
+    minutes = sum(row.get("seconds", 0) for row in results["rows"].values()) / 60
+    text = f"Measured in {minutes:.0f} minutes on {results['machine']}, with {results['versions']}."
     if rough := [name for name, row in results["rows"].items() if row["is_rough"]]:
         text += f" Shortened or profiled, and so only rough: {', '.join(rough)}."
     return text

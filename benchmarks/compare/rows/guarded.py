@@ -23,7 +23,7 @@ def _over_tls(bench, is_busy):
 
     def run(service):
         before = site.connections()
-        outcome = saturate(service, site, photo_share=0, seconds=bench.size(3, quick=2))
+        outcome = saturate(service, site, photo_share=0, seconds=2)
         connections[service.name] = (site.connections() - before - 1) / outcome.operations
         return outcome
 

@@ -13,7 +13,7 @@ AT_ONCE = 8
 
 def mix(bench):
     """Every service gets the same pages: those of which all of them make a card with a picture."""
-    with MixedSite(bench.folder, bench.size(40, quick=10)) as site:
+    with MixedSite(bench.folder, bench.size(30, quick=10)) as site:
         pages = [
             page
             for page in site.pages
@@ -38,7 +38,10 @@ def mix(bench):
 
 def _makes_card(service, site, page):
     question = _question(service, site, page)
-    return question.is_right(client.get(service.endpoint, question.target))
+    response = client.get(service.endpoint, question.target)
+    if not (is_made := question.is_right(response)):
+        print(f"  {page} is left out. {service.name} answered {response.body!r:.200}")
+    return is_made
 
 
 def _question(service, site, page):

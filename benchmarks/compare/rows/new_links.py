@@ -16,7 +16,7 @@ SHARE_OF_TOP_RATE = 0.7
 
 def page(bench):
     # A shared core's speed drifts by more than the services differ, so they take more turns.
-    spent = _in_turns(bench, photo_share=0, rounds=3 * bench.rounds)
+    spent = _in_turns(bench, photo_share=0, rounds=bench.size(7, quick=3))
     facts = {"page_bytes": len(articles.compressed(articles.template(has_photo=False)))}
     return Result([figures.cpu(spent, Target(0.85, "Iframely"), "ms")], spent, facts)
 
