@@ -30,7 +30,10 @@ def topic_of(key: str) -> str:
 
 def publish(card: Card, fields: Fields) -> bool:
     """Save and cache the card. Returns False, unsaved, if its row changed since it was read."""
-    if card.fetched_at:
+    is_first_result = not card.fetched_at or (
+        card.status == card_cache.PENDING and card.awaited_image
+    )
+    if not is_first_result:
         signals.publishing.send(Card, card=card)
     may_have_had_redirects = card.visited[1:] or card.forced_at
     if not card.write(**fields):
