@@ -39,6 +39,12 @@ class InvalidURL(InvalidInput):
     code = "invalid_url"
 
 
+class UnsupportedScheme(InvalidURL):
+    def __init__(self, scheme: str) -> None:
+        super().__init__(f"Only http and https URLs are supported, not {scheme}")
+        self.scheme = scheme
+
+
 class GuessedAddress(str):
     """An https address that was typed without a scheme or a port, so it may mean http."""
 
@@ -51,7 +57,7 @@ def parse(text: str, base: str | None = None) -> URL:
         raise InvalidURL("The URL cannot be parsed: check its host and port.") from None
     parts = _PARSED.match(url.href)
     if parts is None:
-        raise InvalidURL(f"Only http and https URLs are supported, not {url.protocol[:32]}")
+        raise UnsupportedScheme(url.protocol[:32])
     if parts["user"]:
         raise InvalidURL("The URL must not hold a user name or password.")
     host = parts["host"]

@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote_plus
 
 from ada_url import URL
 from django.conf import settings
+from django.utils.text import get_text_list
 
 from fetcher import urls
 from fetcher.match_keys import match_key_of
@@ -28,7 +29,7 @@ def clean(text: str) -> str:
     if is_other_scheme := _has_listed_scheme(text):
         url, target = _parsed_app_link(text), _encoded(text)
     else:
-        url = urls.parse_typed(text)
+        url = _parsed_web_link(text)
         target = _as_typed(text, url)
     if len(target) > MAX_URL_LENGTH:
         raise InvalidURL(f"Once encoded, the URL is longer than {MAX_URL_LENGTH:,} characters.")
@@ -92,6 +93,14 @@ def _name_in(pair: str) -> str:
 def _has_listed_scheme(text: str) -> bool:
     scheme, colon, _ = text.partition(":")
     return bool(colon) and scheme.lower() in settings.LINKCARD_LINK_SCHEMES
+
+
+def _parsed_web_link(text: str) -> URL:
+    try:
+        return urls.parse_typed(text)
+    except urls.UnsupportedScheme as error:
+        allowed = get_text_list(["http", "https", *sorted(settings.LINKCARD_LINK_SCHEMES)], "or")
+        raise InvalidURL(f"A target's scheme must be {allowed}, not {error.scheme}") from None
 
 
 def _parsed_app_link(text: str) -> URL:

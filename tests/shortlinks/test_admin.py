@@ -45,7 +45,7 @@ def test_staff_make_edit_and_delete_a_link_on_the_record(api, staff):
     [
         ({"code": "taken"}, "This code is taken"),
         ({"code": "a b"}, "reserved"),
-        ({"url": "ftp://example.org"}, "Only http and https"),
+        ({"url": "ftp://example.org"}, "must be http, https, "),
         ({"card_image_url": "ftp://example.org"}, "Only http and https"),
         ({"account": ""}, "required"),
     ],

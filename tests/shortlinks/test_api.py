@@ -34,7 +34,7 @@ def test_a_new_link_is_described_and_its_target_is_left_alone(api, site, setting
         ({}, "invalid_url", "missing"),
         ([], "invalid_request", "dictionary"),
         ({"url": 7}, "invalid_url", "string"),
-        ({"url": "javascript:alert(1)"}, "invalid_url", "http and https"),
+        ({"url": "javascript:alert(1)"}, "invalid_url", "must be http, https, "),
         ({"url": "https://example.org/" + "a" * 8192}, "invalid_url", "8,192"),
         ({"url": "https://example.org/" + "ü" * 2000}, "invalid_url", "Once encoded"),
         ({"url": "https://example.org/a\r\nSet-Cookie: a=b"}, "invalid_url", "line break"),

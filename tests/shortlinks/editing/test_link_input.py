@@ -86,6 +86,8 @@ def test_a_target_of_another_scheme_redirects_and_is_never_fetched(api, settings
     assert api.post(LINKS, {"url": "spotify:track:a"}).status_code == 400
     settings.LINKCARD_LINK_SCHEMES = {"spotify"}
     make(api, "spotify:track:a")
+    refusal = api.post(LINKS, {"url": "ftp://example.org"}).json()["detail"]
+    assert "must be http, https or spotify, not ftp:" in refusal
 
 
 def test_no_custom_code_can_take_a_generated_ones_capitals(api):

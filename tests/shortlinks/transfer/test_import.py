@@ -173,7 +173,7 @@ def test_each_bad_row_is_named_and_the_others_are_imported(api, run):
     make(api, f"{TARGET}/by-api", code="made")
     ShortLink.objects.create(account=Account.objects.create(name="b"), code="theirs", url=TARGET)
     rows = {
-        "a,javascript:alert(1),1,": "http and https",
+        "a,javascript:alert(1),1,": "must be http, https, ",
         f"a b\x1b[2J,{TARGET},1,": "'a b\\x1b[2J': A code holds",
         f",{TARGET},1,": "code is missing",
         "404,,1,": "URL is missing",
