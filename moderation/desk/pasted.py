@@ -16,10 +16,11 @@ _WILDCARD = re.compile(r"(?:https?://)?\*\.", re.I)
 _PUNCTUATION = "<>()\"'“”`.,;!?"
 
 
-def links(text: str) -> list[str]:
+def links(text: str, *, uses_database: bool = True) -> list[str]:
     """The links or sites in the text, as they are written. Raises `InvalidURL` if there is none.
 
-    One between angle brackets or backticks is taken letter for letter.
+    One between angle brackets or backticks is taken letter for letter. So is one that is
+    stored with its closing mark, unless `uses_database` is off.
     """
     text = linkify.refang(text.strip())
     whole = targets.tidy(text)
@@ -27,7 +28,7 @@ def links(text: str) -> list[str]:
     if (is_bracketed or text == f"`{whole}`") and len(whole.split()) == 1:
         return [whole]
     found = linkify.pasted_links(text)
-    if len(found) == 1 and found != [whole] and _is_meant_whole(whole, found[0]):
+    if len(found) == 1 and found != [whole] and _is_meant_whole(whole, found[0], uses_database):
         return [whole]
     words = (word.strip(_PUNCTUATION) for word in text.split())
     found = found or [word for word in words if _UNUSUAL_LINK.fullmatch(word)]
@@ -41,9 +42,9 @@ def first(text: str) -> str:
     return links(text)[0]
 
 
-def only(text: str) -> str:
+def only(text: str, *, uses_database: bool = True) -> str:
     """The one link, for whatever acts on it. Raises `InvalidURL` if there are several."""
-    return _one_of(links(text))
+    return _one_of(links(text, uses_database=uses_database))
 
 
 def guess(text: str) -> Target:
@@ -85,13 +86,13 @@ def _one_of(found: list[str]) -> str:
     return found[0]
 
 
-def _is_meant_whole(word: str, link: str) -> bool:
+def _is_meant_whole(word: str, link: str, uses_database: bool) -> bool:
     """Whether the end of a single word belongs to its link, though a message would drop it."""
     if len(word.split()) > 1 or not word.startswith(link):
         return False
     rest = word.removeprefix(link)
     goes_on = rest.isascii() and any(map(str.isalnum, rest))  # Such as ?q={"a":1}.
-    return goes_on or (_is_stored(word) and not _is_stored(link))
+    return goes_on or (uses_database and _is_stored(word) and not _is_stored(link))
 
 
 def _is_stored(text: str) -> bool:

@@ -60,7 +60,8 @@ def test_extract_keeps_a_batch_in_step_with_its_input(empty, tmp_path):
     missing, card = map(json.loads, done.stdout.splitlines())
     assert (done.returncode, missing["reason"], card["title"]) == (1, "unreadable", "Saved")
     assert card["raw"]["image_source"] == "https://example.test/a.png"
-    assert json.loads(empty.run("extract", saved, "--url", jobs[1]["url"]).stdout) == card
+    pasted = "hxxps://example[.]test/x."
+    assert json.loads(empty.run("extract", saved, "--url", pasted).stdout) == card
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from django.core.management import BaseCommand, CommandError
 
+from moderation.desk import pasted
 from previews.inputs import saved_pages
 
 
@@ -33,7 +34,8 @@ class Command(BaseCommand):
         if not (options["file"] and options["url"]):
             raise CommandError("Give a FILE and its --url, or --batch.", returncode=2)
         try:
-            card = saved_pages.card_of(options["file"], options["url"])
+            url = pasted.only(options["url"], uses_database=False)
+            card = saved_pages.card_of(options["file"], url)
         except (OSError, ValueError) as error:
             raise CommandError(str(error), returncode=2) from None
         self.stdout.write(msgspec.json.format(msgspec.json.encode(card)).decode())
