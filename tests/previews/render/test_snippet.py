@@ -72,3 +72,10 @@ def test_the_terminal_card_fits_its_width_also_in_wide_characters():
     assert max(len(line) + line.count("水") + line.count("車") for line in lines.split("\n")) <= 40
     assert lines.count("水") == 40
     assert terminal.draw(CARD, bold=str.upper).startswith("│ MILL\n")
+
+
+@pytest.mark.parametrize(("color", "has_dark_ground"), [("#111111", False), ("#ffffff", True)])
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_logos_ground_follows_the_logo_and_not_the_theme(color, has_dark_ground, theme):
+    tree = drawn(replace(CARD, image=replace(IMAGE, color=color)), theme=theme)
+    assert bool(tree.css(".linkcard__picture--pale")) is has_dark_ground
