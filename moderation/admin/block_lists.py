@@ -80,7 +80,7 @@ class SubscriptionAdmin(StaffAdmin[Subscription]):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Name what is unblocked, and not the rows that hold it."""
-        return [f"{each}: unblocks {each.entries:,} entries" for each in objs], {}, set(), []
+        return [f"{each}: unblocks {each.contents}" for each in objs], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Subscription) -> None:
         manage.remove(obj)

@@ -78,7 +78,7 @@ class Command(ServiceCommand):
             try:
                 self.stdout.write(f"{subscription}: {syncing.sync(subscription, force=force)}.")
             except BadList as error:
-                kept = f"Its last {subscription.entries:,} entries stay in force."
+                kept = f"The last good list stays in force: {subscription.contents}."
                 failed.append(f"{subscription}: {error} {kept if subscription.entries else ''}")
         if failed and not due:  # Beat's runs report through the log and the metrics.
             raise CommandError("\n".join(map(str.rstrip, failed)))
@@ -97,7 +97,7 @@ class Command(ServiceCommand):
         with transaction.atomic():
             audit.record(audit.shell_user(), Action.DELETE, subscription.name, kind=KIND)
             manage.remove(subscription)
-        self.stdout.write(f"Removed {subscription} and its {subscription.entries:,} entries.")
+        self.stdout.write(f"Removed {subscription} with its {subscription.contents}.")
 
     def _all(self) -> list[Subscription]:
         if not (subscriptions := list(Subscription.objects.order_by("name"))):

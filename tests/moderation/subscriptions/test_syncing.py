@@ -89,7 +89,7 @@ def test_a_packed_list_behind_a_redirect_is_read(feed, make_site, pack):
 def test_a_bad_download_keeps_the_last_good_list(feed, settings, route, cause):
     settings.LINKCARD_BLOCK_LIST_MEGABYTES = 1
     feed.routes["/list"] = route
-    with pytest.raises(CommandError, match=f"{cause}.*3 entries stay in force"):
+    with pytest.raises(CommandError, match=f"{cause}.*stays in force: 2 hosts and 1 URL"):
         command("block_list", "sync")
     assert blocked(*"abd") == ["a", "b"]
     assert cause in Subscription.objects.get().failure
