@@ -20,6 +20,9 @@ class Resolver(Protocol):
     def resolve(self, link: Link) -> Alias:
         """Find the link's target. May use the database."""
 
+    def destination(self, link: Link) -> Link | None:
+        """The web page behind a link whose alias is settled, which only staff may be told."""
+
 
 _resolvers: list[Resolver] = []
 
@@ -37,3 +40,8 @@ def resolve(link: Link) -> Alias:
         if resolver.claims(link):
             return resolver.resolve(link)
     return Alias(link)
+
+
+def destination(link: Link) -> Link | None:
+    """For staff: where a link with a settled alias leads, though it is stopped or protected."""
+    return next((each.destination(link) for each in _resolvers if each.claims(link)), None)

@@ -42,7 +42,8 @@ def take_down(chosen: Sequence[Target], order: Order, actor: audit.Actor) -> Out
     before = [item.block() for item in found.items]
     reasons = {target: coverage.reason_for(target) for target in chosen}
     waiting = reports.waiting().count()
-    requests = [_request(target, reasons[target], order) for target in chosen]
+    own = {target: takedowns.in_force(target).first() for target in chosen if reasons[target]}
+    requests = [_request(target, reasons[target], own.get(target), order) for target in chosen]
     with transaction.atomic():
         made = dict(zip(chosen, takedowns.take_down_all(requests, actor), strict=True))
         reports.uphold_links(item.address for item in found.items if item.noun != PARTLY)
@@ -54,6 +55,8 @@ def take_down(chosen: Sequence[Target], order: Order, actor: audit.Actor) -> Out
     sentences = [f"Took down {summary(new)}{_until(order.expires_at)}."] if new else []
     for terms, repeats in _by_terms({t: made[t] for t in chosen if reasons[t]}).items():
         sentences.append(f"Already down: {summary(repeats)}, {terms}. Your note is in the trail.")
+    if added := [target for target, earlier in own.items() if earlier is None]:
+        sentences.append(f"Added a takedown of {summary(added)}, which holds by itself.")
     sentences += [f"{capfirst(fate)}: {amounts(items)}." for fate, items in fates.items()]
     if not found.items:
         sentences.append(f"That covers {NOTHING}, only what is asked for from now on.")
@@ -154,10 +157,12 @@ def items_by_target(chosen: Sequence[Target], found: Survey) -> dict[Target, lis
     return grouped
 
 
-def _request(target: Target, reason: str | None, order: Order) -> takedowns.Request:
+def _request(
+    target: Target, reason: str | None, own: Takedown | None, order: Order
+) -> takedowns.Request:
     if order.replaces or not reason:
         return takedowns.Request(target, order.note, order.category, order.expires_at)
-    if own := takedowns.in_force(target).first():
+    if own:
         return takedowns.Request(target, order.note, own.category, own.expires_at)
     return takedowns.Request(target, order.note, reason, order.expires_at)
 

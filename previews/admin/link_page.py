@@ -49,12 +49,10 @@ def find(request: HttpRequest) -> HttpResponse:
         typed = links.parse_link(text) if "exact" in request.GET else link_in(text)
         if image := public_urls.image_at(typed.address):
             return redirect(helpers.address("imaging_image_change", image.key))
-        link = aliases.resolve(typed).target
+        link = _follow(request, typed)
     except (urls.InvalidURL, Problem) as error:
         context = {"pasted": text, "error": getattr(error, "detail", error) if text else ""}
         return helpers.render(request, Card, "admin/previews/find.html", "Find a card", **context)
-    if link != typed:
-        messages.info(request, "That is one of our short links. This is where it leads.")
     former_keys.find_card(link)
     is_exact = "exact" in request.GET or blocklist.find(match_keys_of(link.url))
     card = search.of_link(link).first() if is_exact else search.best_match(link)
@@ -69,11 +67,36 @@ def find(request: HttpRequest) -> HttpResponse:
     return redirect(helpers.address("previews_card_change", card.key))
 
 
+def _follow(request: HttpRequest, typed: Link) -> Link:
+    """The link itself, or a short link's target, also while visitors are kept away from it."""
+    alias = aliases.resolve(typed)
+    if not alias.is_settled:
+        if alias.target != typed:
+            messages.info(request, "That is one of our short links. This is where it leads.")
+        return alias.target
+    if blocklist.find(match_keys_of(typed.url)):  # Its own page has the button that restores it.
+        return typed
+    target = aliases.destination(typed)
+    news = "It is stopped, closed or protected, and this is its target."
+    short_link = helpers.address("shortlinks_shortlink_changelist", q=typed.url)
+    messages.warning(
+        request,
+        format_html(
+            "That is the address of {}. {}",
+            helpers.link(short_link, "a short link of ours"),
+            news if target else "It leads to no web page.",
+        ),
+    )
+    return target or typed
+
+
 def show(request: HttpRequest, link: Link, card: Card | None) -> HttpResponse:
     target = targets.of_link(link.url)
     spots = card.spots if card else match_keys_of(link.url)
     block = blocklist.find(spots)
     route = [target, *map(targets.of_link, card.visited if card else [])]
+    if card and (picture := _picture(card)):
+        route.append(targets.of_link(picture.source))
     redirecting = search.redirecting_to(link, ROWS_SHOWN + 1)
     rules = DomainRule.objects.filter(domain__in=urls.host_and_parents(target.host))
     unknown = wording.State("No card yet", "", "Nobody has asked for this link lately.")

@@ -63,7 +63,9 @@ TAKEN_DOWN = State("Taken down", "bad", "Users get no card, and nothing is fetch
 
 
 def state_of_block(block: Block) -> State:
-    return TAKEN_DOWN._replace(label=f"On {block.list_name}") if block.list_name else TAKEN_DOWN
+    if block.list_name:
+        return TAKEN_DOWN._replace(label=f"On the block list {block.list_name}")
+    return TAKEN_DOWN
 
 
 def state_of(card: Card) -> State:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from moderation import reports
 from moderation.admin import helpers
 from moderation.admin.base import MAX_COUNT, count_some
-from moderation.models import AuditEntry
+from moderation.models import AuditEntry, Subscription
 from previews.models import DomainHealth
 
 ROWS_SHOWN = 5
@@ -27,5 +27,6 @@ def desk_overview() -> dict[str, Any]:
         "waiting": f"{MAX_COUNT:,}+" if waiting > MAX_COUNT else f"{waiting:,}",
         "reports": reports.waiting().order_by("-id")[:ROWS_SHOWN],
         "failing": failing.order_by("-failures")[:ROWS_SHOWN],
+        "failing_lists": Subscription.objects.exclude(failure="").order_by("name"),
         "trail": AuditEntry.objects.order_by("-id")[:ROWS_SHOWN],
     }

@@ -36,8 +36,7 @@ class ShortLinkAliases:
 
     def resolve(self, link: Link) -> Alias:
         url = URL(link.address)
-        domain, path = hosts.locate(url) or (hosts.MAIN, "")
-        route = lookup.find_blocking(domain, syntax.without_plus(path) or path)
+        route = _route_at(url)
         if route is None:
             return _settled(link, _dead_card(link.url))
         query = url.search[1:].encode()
@@ -54,6 +53,16 @@ class ShortLinkAliases:
             return _settled(link, card_of_app_link(link.url, route))
         target = link_to(URL(decision.location).href, link.language)
         return Alias(target, lambda card: dressed(card, route.card))
+
+    def destination(self, link: Link) -> Link | None:
+        """The target that is blocked, if one is, and else the main one."""
+        route = _route_at(URL(link.address))
+        if route is None:
+            return None
+        others = route.policy.destinations() if route.policy else []
+        aims = [route.aimed_at(each) for each in [None, *others]]
+        aim = next((each for each in aims if each.block()), route)
+        return target_of(aim, b"", link.language) if destinations.is_web(aim.target) else None
 
 
 def withheld_card(short_url: str, route: CachedLink) -> CardData:
@@ -78,6 +87,11 @@ def dressed(card: CardData, own: OwnCard | None) -> CardData:
     if own.picture and not blocklist.find(own.picture.spots):
         card.image, card.sources["image"] = public_card.public_image(own.picture), RULE
     return card
+
+
+def _route_at(url: URL) -> CachedLink | None:
+    domain, path = hosts.locate(url) or (hosts.MAIN, "")
+    return lookup.find_blocking(domain, syntax.without_plus(path) or path)
 
 
 def _own_card(short_url: str, route: CachedLink, title: str | None) -> CardData:

@@ -10,7 +10,7 @@ from moderation.subscriptions import metrics, syncing
 from moderation.subscriptions.parsing import BadList
 from tests.support.asking import card_of
 from tests.support.sites import page, redirect
-from tests.support.staff import find, said
+from tests.support.staff import find, said, take_down
 
 LISTS = "/admin/moderation/subscription/"
 EXEMPTIONS = "/admin/moderation/exemption/"
@@ -37,6 +37,7 @@ def test_an_operator_subscribes_sees_a_failure_and_unsubscribes(operator, site, 
         syncing.sync(feed)
     shown = operator.get(LISTS).text
     assert all(text in shown for text in ("Failing", "status 500", "1 public suffix", "in force"))
+    assert "status 500" in operator.get("/admin/").text
     monkeypatch.setattr(change_feed.follower, "has_started", True)
     assert [each.samples[0].value for each in metrics.collect()] == [1, 1, 0]
 
@@ -79,3 +80,21 @@ def test_a_cards_page_names_the_list_and_exempts_the_listed_hop(api, staff, site
 
     staff.post(f"{EXEMPTIONS}{Exemption.objects.get().pk}/delete/", {"post": "yes"})
     assert card_of(api, site.url())["status"] == "removed"
+
+
+def test_a_sites_exemption_is_in_the_history_of_its_links(staff, subscribe):
+    subscribe("bad.example")
+    assert find(staff, "bad.example/a").context["state"].label == "On the block list feed"
+    staff.post(f"{EXEMPTIONS}add/", {"target": "bad.example", "reach": "domain", "note": "Fine"})
+    assert [entry.subject for entry in find(staff, "bad.example/a").context["trail"]] == [
+        "bad.example"
+    ]
+
+
+def test_taking_down_what_is_listed_says_that_it_outlasts_the_list(api, staff, subscribe):
+    subscribe("bad.example")
+    added = "Added a takedown of https://bad.example/a, which holds by itself."
+    assert added in said(take_down(staff, "https://bad.example/a"))
+    assert added not in said(take_down(staff, "https://bad.example/a"))
+    subscribe("other.example")
+    assert card_of(api, "https://bad.example/a")["reason"] == "phishing"

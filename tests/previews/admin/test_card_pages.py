@@ -1,9 +1,11 @@
 """The pages of cards lead to the right rows, and a refresh reports on every card it reached."""
 
+import pytest
+
 from moderation.models import DomainRule
 from tests.support.asking import card_of, refresh, settle, store_card
 from tests.support.sites import image, page, redirect
-from tests.support.staff import CARDS, PASSWORD, find, said
+from tests.support.staff import CARDS, PASSWORD, find, said, take_down
 
 
 def listed(staff, text):
@@ -78,3 +80,37 @@ def test_the_page_of_a_sensitive_cards_image_blurs_it(api, staff, site):
     site.routes |= {"/a": page("A", "/1", head=adult), "/b": page("B", "/2"), "*": image()}
     pages = [find(staff, card_of(api, site.url(path))["image"]["url"]) for path in ("/a", "/b")]
     assert ['class="sensitive"' in each.text for each in pages] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("terms", "taken_down", "opened"),
+    [
+        ({}, "/a", "/a"),
+        ({"fallback_url": "https://mill.example/b", "enabled": False}, "/b", "/b"),
+        ({"password": "open sesame"}, "/other", "/a"),
+        ({"enabled": False}, "/other", "/a"),
+    ],
+)
+def test_a_short_link_that_keeps_visitors_away_opens_its_target(
+    api, staff, terms, taken_down, opened
+):
+    made = api.post("/api/v1/links", {"url": "https://mill.example/a"} | terms).json()
+    take_down(staff, f"https://mill.example{taken_down}")
+    shown = find(staff, made["short_url"])
+    assert shown.context["link"].url == f"https://mill.example{opened}"
+    assert "stopped, closed or protected" in said(shown)
+
+
+def test_a_short_link_without_a_page_says_so_and_one_that_is_down_can_be_restored(api, staff):
+    short_url = api.post("/api/v1/links", {"url": "mailto:a@mill.example"}).json()["short_url"]
+    for address in (short_url, f"{short_url}x"):
+        assert "It leads to no web page." in said(find(staff, address))
+    take_down(staff, short_url)
+    assert [each.target for each in find(staff, short_url).context["takedowns"]] == [short_url]
+
+
+def test_a_cards_history_has_the_takedown_of_its_picture(api, staff, site):
+    site.routes |= {"/": page("Mill", "/a"), "/a": image()}
+    card_of(api, site.url())
+    take_down(staff, site.url("/a"))
+    assert [entry.subject for entry in find(staff, site.url()).context["trail"]] == [site.url("/a")]
