@@ -7,6 +7,7 @@ from ada_url import URL
 from django.db.models import Q
 
 from backends.batches import batched
+from moderation.blocklist import Block
 from moderation.desk.coverage import PARTLY, Item
 from moderation.models import Reach
 from moderation.targets import Target, matcher, mentioning
@@ -26,14 +27,19 @@ def links_within(targets: Sequence[Target]) -> Iterator[Item]:
             continue
         seen.add(link.pk)
         if (own := covered.find([hosts.spot_of(link.name)])) and own.reach != Reach.DOMAIN:
-            block = partial(destinations.block_of_short_link, link.name)
+            block = partial(_block, link, link.url)
             yield Item("short link", link.short_url, [hosts.spot_of(link.name)], block)
             continue
         for url in link.targets:
             spot = destinations.spot(url)
             if covered.find(spots := [spot, *(link.redirects or {}).get(spot, ())]):
                 noun = "short link" if url == link.url else PARTLY
-                yield Item(noun, link.short_url, spots, partial(link.block_of, url))
+                yield Item(noun, link.short_url, spots, partial(_block, link, url))
+
+
+def _block(link: ShortLink, url: str) -> Block | None:
+    """What keeps visitors from this target: its takedown, or that of the link's own address."""
+    return link.block_of(url) or destinations.block_of_short_link(link.name)
 
 
 def _candidates(targets: Sequence[Target]) -> Iterator[ShortLink]:

@@ -175,3 +175,16 @@ def test_a_refresh_of_what_is_down_is_not_recorded(api, staff):
     assert said(act(staff, CARDS, "refresh", Card.objects.all())) == "Refreshed: 2 taken down."
     api.post("/api/v1/preview/refresh", {"url": STORY})
     assert not AuditEntry.objects.filter(action="refresh").exists()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_short_link_is_down_while_its_address_or_its_target_is(api, staff, order):
+    short_url = api.post("/api/v1/links", {"url": STORY}).json()["short_url"]
+    first, second = [short_url, STORY][::order]
+    assert "Stopped: 1 short link." in said(take_down(staff, first))
+    assert "Unchanged, and down as abuse: 1 short link." in said(take_down(staff, second))
+    ended = Takedown.objects.filter(target=first)
+    told = said(act(staff, "/admin/moderation/takedown/", "restore", ended))
+    assert "Served again" not in told
+    assert f"Still down, by the takedown of {second}: 1 short link." in told
+    assert reason(api, short_url) == "abuse"
