@@ -12,9 +12,9 @@ from backends.queues import DEFAULT_THREADS
 from benchmarks.compare import load, sites
 from benchmarks.compare.client import Endpoint
 from benchmarks.compare.figures import Figure, Result, Target
-from benchmarks.compare.nginx import Nginx
 from benchmarks.compare.rows.new_links import PHOTO_SHARE, SITE_SECONDS, saturate
 from benchmarks.compare.services import linkcard
+from benchmarks.compare.services.nginx import Nginx
 
 FLOOD_LINKS = 600  # What an account may ask for in a minute, by default.
 BATCH, BATCHES_PER_SECOND = 20, 5

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 from benchmarks.compare import client, costs, figures, load, seeds, wrk
 from benchmarks.compare.figures import OURS, Figure, Result, Target
-from benchmarks.compare.nginx import Nginx
 from benchmarks.compare.rows.cached import PEAK_RATE, ROUND_SECONDS
 from benchmarks.compare.rows.new_links import PHOTO_SHARE
 from benchmarks.compare.services.limit import Limit
+from benchmarks.compare.services.nginx import Nginx
 from fetcher.links import digest
 
 CARD = "cached card"

@@ -3,8 +3,8 @@
 import re
 from contextlib import contextmanager
 
-from benchmarks.compare.nginx import Nginx
 from benchmarks.compare.services import Service
+from benchmarks.compare.services.nginx import Nginx
 
 
 class Limit(Service):

@@ -8,7 +8,7 @@ import requests
 
 from benchmarks.compare import articles, client
 from benchmarks.compare.articles import NAME, ORIGIN, Article
-from benchmarks.compare.nginx import Nginx
+from benchmarks.compare.services.nginx import Nginx
 from tests.support.processes import ROOT, Process, free_port, is_listening
 from tests.support.sites import AUTHORITY, ca_bundle
 

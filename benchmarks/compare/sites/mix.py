@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmarks.compare import articles
 from benchmarks.compare.articles import NAME, ORIGIN
-from benchmarks.compare.nginx import Nginx
+from benchmarks.compare.services.nginx import Nginx
 from benchmarks.compare.sites import LOCATIONS, new_articles
 
 PAGE_KILOBYTES = (30, 60, 100, 100, 200, 400, 900)
