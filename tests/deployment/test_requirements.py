@@ -15,6 +15,7 @@ from tests.support.processes import ROOT
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PROJECT = PYPROJECT["project"]
 PACKAGES = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+STANDARD_LIBRARY = sys.stdlib_module_names | {"compression"}  # Imported only from Python 3.14 on.
 
 
 def applicable(lines, extra=""):
@@ -74,4 +75,4 @@ def test_every_library_that_we_import_is_declared():
         if declared & set(map(canonicalize_name, names))
     }
     imported = {module.partition(".")[0] for module in imported_modules()}
-    assert not imported - provided - sys.stdlib_module_names - set(PACKAGES)
+    assert not imported - provided - STANDARD_LIBRARY - set(PACKAGES)
