@@ -65,10 +65,22 @@ class Home(Stack):
 
     @contextmanager
     def slow_counter(self, times):
-        """Each batch of clicks takes this many times as long as it would."""
+        """Each batch of clicks takes this many times as long as it would.
+
+        Batches take turns, so that one's wait for another is not multiplied too.
+        """
         self.sql(f"""CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-            PERFORM pg_sleep_for({times - 1} * (clock_timestamp() - now())); RETURN NULL; END $$""")
-        self.sql("""CREATE CONSTRAINT TRIGGER dawdle AFTER INSERT ON shortlinks_clickbatch
+            IF TG_WHEN = 'BEFORE' THEN
+                PERFORM pg_advisory_xact_lock(0);
+                PERFORM set_config('dawdle.start', clock_timestamp()::text, true);
+            ELSE
+                PERFORM pg_sleep_for({times - 1}
+                    * (clock_timestamp() - current_setting('dawdle.start')::timestamptz));
+            END IF;
+            RETURN NEW; END $$""")
+        self.sql("""CREATE TRIGGER take_turn BEFORE INSERT ON shortlinks_clickbatch
+            FOR EACH ROW EXECUTE FUNCTION dawdle();
+            CREATE CONSTRAINT TRIGGER dawdle AFTER INSERT ON shortlinks_clickbatch
             INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION dawdle()""")
         try:
             yield
