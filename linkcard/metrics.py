@@ -16,7 +16,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from backends import current, disks, shares
-from backends.db import database
+from backends.db import silence
 from backends.outages import Unavailable
 from backends.process import background
 from backends.queues import Usage
@@ -120,7 +120,7 @@ class SharedState(Collector):
         # Imported late: isolated processes, which have no models, load this module too.
         from moderation.subscriptions import metrics as block_lists
 
-        parts = {"database": not database.is_silent(), "cache": current.cache().is_up()}
+        parts = {"database": not silence.is_silent(), "cache": current.cache().is_up()}
         try:
             waiting, running, oldest = current.queues().backlog()
             usage = current.queues().usage()

@@ -17,7 +17,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from backends.batches import delete_some
-from backends.db import database
+from backends.db import silence
 from backends.outages import Unavailable
 from backends.process import background
 from moderation.models.changes import Change, committed
@@ -133,7 +133,7 @@ class FeedReader:
         in_gaps = (Q(id__range=(gap.first, gap.last)) for gap in self._gaps)
         unread = Change.objects.filter(Q(*in_gaps, id__gt=self._highest, _connector=Q.OR))
         rows = list(unread.order_by("id").values_list("id", "topic", "subject"))
-        database.note_answer()
+        silence.note_answer()
         subjects = defaultdict(set)
         for _, topic, subject in rows:
             subjects[topic].add(subject)

@@ -15,7 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 from msgspec.structs import replace
 
 from backends.counters import Limit
-from backends.db import database
+from backends.db import database, silence
 from backends.errors import RateLimited
 from backends.web import long_poll
 from backends.web.fast_path import Reply
@@ -143,7 +143,7 @@ def _card_page(
 def _ask_for_card(route: CachedLink) -> cards.PendingCard | None:
     """Request the target's card without the visitor's query, which could start endless fetches."""
     terms = cards.RequestOptions([Limit(f"visitors:{route.account_id}", FETCHES_PER_MINUTE)])
-    if database.is_silent():
+    if silence.is_silent():
         return None
     try:
         return cards.request(alias.target_of(route, b""), terms)

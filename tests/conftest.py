@@ -6,12 +6,13 @@ from django.db import connection
 from rest_framework.test import APIClient
 
 from backends import current
-from backends.db import database
+from backends.db import silence
 from backends.process import embedded
 from imaging import references
 from moderation import change_feed
 from moderation.accounts import keys
 from moderation.models import Account, Scope
+from previews.upkeep import domain_health
 from tests.support.browser import open_page
 from tests.support.processes import Redis
 from tests.support.sites import NETWORK, Site, ca_bundle, eventually
@@ -25,9 +26,10 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _forget_process_state():
     yield
-    database._last_answer = None  # Or a test that polled would leave it looking silent.
+    silence._last_answer = None  # Or a test that polled would leave it looking silent.
     change_feed.drop_mirrors()
     references.forget_known_icons()
+    domain_health._tallies.clear()  # Or the next test that flushes would store them.
     for primitive in (current.cache, current.counters, current.queues):
         primitive.cache_clear()
 

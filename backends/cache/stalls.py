@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from prometheus_client import Counter
 
-from backends.db import database
+from backends.db import silence
 
 TICK_SECONDS = 0.01
 USUAL_PATIENCE = 6  # In ticks.
@@ -46,7 +46,7 @@ class StallDetector:
             if ticks == self._timeout:
                 timeout.reschedule(loop.time())
             # Without the database, a late answer is better than none.
-            elif ticks >= self.patience and not (self.is_stalled or database.is_silent()):
+            elif ticks >= self.patience and not (self.is_stalled or silence.is_silent()):
                 self.is_stalled = True
                 STALLS.inc()
                 on_stall()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from backends import shares
-from backends.db import database
+from backends.db import database, silence
 from backends.db.fair_pool import FairPool
 from backends.outages import Unavailable
 
@@ -33,7 +33,7 @@ class Threads:
         try:
             while not work.done():
                 await asyncio.wait([work], timeout=CHECK_SECONDS)
-                if not work.done() and database.is_silent():
+                if not work.done() and silence.is_silent():
                     raise Unavailable("The database is down.")
             return work.result()
         finally:
@@ -45,7 +45,7 @@ _query_threads = Threads("query", size=8)
 
 async def query(function: Callable[..., T], *arguments: Any) -> T:
     """Run a short function that needs the database."""
-    if database.is_silent():
+    if silence.is_silent():
         raise Unavailable("The database is down.")
     return await _query_threads.run(database.unit_of_work()(function), *arguments)
 

@@ -3,7 +3,7 @@
 from django.conf import settings
 
 from backends.cache.per_process import HotEntries
-from backends.db import database
+from backends.db import silence
 from backends.outages import Unavailable
 from backends.web.fast_path import Reply, Scope
 from moderation import blocklist, change_feed
@@ -103,7 +103,7 @@ def _respond(
     decision = decide(route, visit, blocklist.current())
     if isinstance(decision, DeadEnd):
         return replies.refusal(decision, headers.get(b"accept", b""))
-    if isinstance(decision, Redirect) and decision.uses_visit and database.is_silent():
+    if isinstance(decision, Redirect) and decision.uses_visit and silence.is_silent():
         return replies.refusal(replies.UNAVAILABLE, headers.get(b"accept", b""))
     if isinstance(decision, Withheld):
         _hand_to_view(scope, route)
@@ -113,7 +113,7 @@ def _respond(
         _hot.put(keep_as, (route, redirect if is_static(route) else None))
     if isinstance(decision, CardPage):
         # While the database is down, a crawler is redirected rather than left waiting for a card.
-        variant, needs_view = "", is_inspection or not database.is_silent()
+        variant, needs_view = "", is_inspection or not silence.is_silent()
     else:
         variant, needs_view = decision.variant, decision.uses_visit
     if needs_view:

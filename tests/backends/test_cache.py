@@ -6,7 +6,7 @@ import pytest
 from backends.cache import Put, next_version, stalls
 from backends.cache.memory import MemoryCache
 from backends.cache.redis import RedisCache
-from backends.db import database
+from backends.db import silence
 from backends.outages import OUTAGES
 from tests.support.processes import Redis
 from tests.support.sites import eventually
@@ -72,7 +72,7 @@ def test_a_cache_that_froze_comes_back_without_what_changed_meanwhile():
 def own_redis(monkeypatch):
     """A Redis to freeze and a cache on it, which never times out and holds "k"."""
     monkeypatch.setattr("backends.cache.redis.TIMEOUT_SECONDS", 60)
-    monkeypatch.setattr(database, "is_silent", lambda: False)
+    monkeypatch.setattr(silence, "is_silent", lambda: False)
     with Redis() as server:
         cache = RedisCache(server.url)
         cache.put("k", b"v", version=1, seconds=60)
@@ -127,7 +127,7 @@ def test_a_cache_that_was_slow_is_given_longer(own_redis):
 
 
 def test_a_stall_is_waited_out_while_the_database_is_down(own_redis, monkeypatch):
-    monkeypatch.setattr(database, "is_silent", lambda: True)
+    monkeypatch.setattr(silence, "is_silent", lambda: True)
     assert asyncio.run(read_across_a_freeze(*own_redis, ticks=15)) == b"v"
 
 

@@ -26,7 +26,8 @@ def _with_the_tests_worker(monkeypatch):
 def everything_stored():
     with connection.cursor() as cursor:
         tables = connection.introspection.table_names()
-        return str([cursor.execute(f'SELECT * FROM "{table}"').fetchall() for table in tables])
+        rows = {table: cursor.execute(f'SELECT * FROM "{table}"').fetchall() for table in tables}
+    return "\n".join(f"{table}: {row}" for table in tables for row in rows[table])
 
 
 def test_takedown_and_restore_say_what_they_do(api, site):
@@ -143,7 +144,7 @@ def test_erasing_a_prefix_leaves_only_a_hash_and_what_others_need(api, staff, pe
     assert everything_stored() == before
 
     command("erase", *prefix, "--note", "Request 12")
-    assert "odile" not in everything_stored().lower()
+    assert not [row for row in everything_stored().splitlines() if "odile" in row.lower()]
     assert preview(api, person.url("/odile"), fetch=False).status_code == 404
     assert api.get(person.card["image"]["url"]).status_code == 404
     assert not default_storage.listdir(f"images/{photo.key[:2]}/{photo.key[2:4]}")[1]

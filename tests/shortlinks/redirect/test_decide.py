@@ -8,7 +8,7 @@ import pytest
 from django.test import Client
 from msgspec.structs import replace
 
-from backends.db import database
+from backends.db import silence
 from moderation import change_feed
 from moderation.blocklist import Block, Blocklist
 from shortlinks import destinations, hosts
@@ -159,7 +159,7 @@ def test_while_the_database_is_silent_the_fast_path_redirects_crawlers(
     crawler = {"User-Agent": CRAWLER}
     assert ask_fast_path("GET", "/s/mill", "", crawler) is None
 
-    monkeypatch.setattr(database, "is_silent", lambda: True)
+    monkeypatch.setattr(silence, "is_silent", lambda: True)
 
     assert ask_fast_path("GET", "/s/mill", "", crawler) == replies.redirect(TARGET)
     assert ask_fast_path("GET", "/s/mill+", "", crawler) is None
