@@ -28,6 +28,9 @@ class StallDetector:
         self.is_stalled = False
         self._timeout = round(timeout_seconds / TICK_SECONDS)
         self._raised_patience, self._raised_until = 0, 0.0
+        self._watched: tuple[asyncio.Timeout, Callable[[], None]] | None = None
+        self._ticks = 0  # Of the watched read.
+        self._ticking_on: asyncio.AbstractEventLoop | None = None
 
     @property
     def patience(self) -> int:
@@ -36,28 +39,31 @@ class StallDetector:
     @asynccontextmanager
     async def watching(self, on_stall: Callable[[], None]) -> AsyncIterator[None]:
         """Call `on_stall` if the block outlasts the patience. Raises `TimeoutError` later."""
-        loop, ticks = asyncio.get_running_loop(), 0
-        timer: asyncio.TimerHandle
-
-        def tick() -> None:
-            nonlocal ticks, timer
-            ticks += 1
-            timer = loop.call_later(TICK_SECONDS, tick)
-            if ticks == self._timeout:
-                timeout.reschedule(loop.time())
-            # Without the database, a late answer is better than none.
-            elif ticks >= self.patience and not (self.is_stalled or silence.is_silent()):
-                self.is_stalled = True
-                STALLS.inc()
-                on_stall()
-
-        timer = loop.call_later(TICK_SECONDS, tick)
+        loop, self._ticks = asyncio.get_running_loop(), 0
+        if self._ticking_on is not loop:  # Reads share a timer: most are far shorter than a tick.
+            self._ticking_on = loop
+            loop.call_later(TICK_SECONDS, self._tick, loop)
         try:
             async with asyncio.timeout(None) as timeout:
+                self._watched = timeout, on_stall
                 yield
         finally:
-            timer.cancel()
-            self.is_stalled = False
-        if ticks and 2 * ticks >= self.patience:
-            self._raised_patience = 2 * ticks
+            self._watched, self.is_stalled = None, False
+        if self._ticks and 2 * self._ticks >= self.patience:
+            self._raised_patience = 2 * self._ticks
             self._raised_until = time.monotonic() + SLOW_FOR_SECONDS
+
+    def _tick(self, loop: asyncio.AbstractEventLoop) -> None:
+        if self._watched is None:
+            self._ticking_on = None
+            return
+        timeout, on_stall = self._watched
+        self._ticks += 1
+        loop.call_later(TICK_SECONDS, self._tick, loop)
+        if self._ticks == self._timeout:
+            timeout.reschedule(loop.time())
+        # Without the database, a late answer is better than none.
+        elif self._ticks >= self.patience and not (self.is_stalled or silence.is_silent()):
+            self.is_stalled = True
+            STALLS.inc()
+            on_stall()

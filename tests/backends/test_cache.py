@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import time
 
 import pytest
@@ -129,6 +130,20 @@ def test_a_cache_that_was_slow_is_given_longer(own_redis):
 def test_a_stall_is_waited_out_while_the_database_is_down(own_redis, monkeypatch):
     monkeypatch.setattr(silence, "is_silent", lambda: True)
     assert asyncio.run(read_across_a_freeze(*own_redis, ticks=15)) == b"v"
+
+
+def test_watching_reads_leaves_nothing_for_the_garbage_collector():
+    """A collection pauses every request of a web process."""
+    detector = stalls.StallDetector(timeout_seconds=60)
+
+    async def read():
+        for _ in range(100):
+            async with detector.watching(on_stall=lambda: None):
+                await asyncio.sleep(0)
+        return sum(isinstance(each, asyncio.Timeout) for each in gc.get_objects())
+
+    gc.collect()
+    assert asyncio.run(read()) < 10
 
 
 def test_a_pause_of_this_process_is_neither_a_stall_nor_a_timeout():
