@@ -14,7 +14,7 @@ from moderation.targets import Target, matcher, mentioning
 from shortlinks import destinations, hosts, links
 from shortlinks.cards import redirects
 from shortlinks.clicks import summaries
-from shortlinks.models import ShortLink, Tally
+from shortlinks.models import ShortLink, Tally, search
 from shortlinks.validation import LinkInput
 
 
@@ -37,7 +37,8 @@ def _ids_to_delete(target: Target) -> list[int]:
     if target.reach == Reach.URL and (name := hosts.locate(URL(target.value))):
         return list(ShortLink.objects.live().named([name]).values_list("pk", flat=True))
     covered = matcher([target])
-    rows = ShortLink.objects.filter(mentioning([target], "url")).values_list("pk", "url")
+    candidates = ShortLink.objects.filter(search.INDEX.containing(*target.hosts_of_spellings))
+    rows = candidates.values_list("pk", "url")
     return [pk for pk, url in rows.iterator() if covered.find([destinations.spot(url)])]
 
 

@@ -17,16 +17,12 @@ Name = tuple[str, str]  # A link's domain and code.
 
 
 def short_url(name: Name) -> str:
-    domain, code = name
-    if domain == MAIN:
-        return f"{settings.LINKCARD_PUBLIC_URL}{PREFIX}{quote(code)}"
-    return f"{settings.LINKCARD_SHORT_HOSTS.get(domain, f'https://{domain}')}/{quote(code)}"
+    return _before_code(name[0]) + quote(name[1])
 
 
 def spot_of(name: Name) -> str:
     """The short link's own match key, built without the cost of parsing its URL."""
-    start = short_url((name[0], "")).partition("://")[2]
-    return start + name[1].encode().decode("latin-1")
+    return _before_code(name[0]).partition("://")[2] + name[1].encode().decode("latin-1")
 
 
 def domain_serving(host_header: str) -> str:
@@ -78,3 +74,9 @@ def is_short_link(url: URL, own_host: str = "") -> bool:
     bare = main.hostname.removeprefix("www.")
     names = {bare, f"www.{bare}", *settings.ALLOWED_HOSTS, *(LOOPBACK if bare in LOOPBACK else ())}
     return url.hostname.rstrip(".") in names and url.port == main.port
+
+
+def _before_code(domain: str) -> str:
+    if domain == MAIN:
+        return settings.LINKCARD_PUBLIC_URL + PREFIX
+    return f"{settings.LINKCARD_SHORT_HOSTS.get(domain, f'https://{domain}')}/"
