@@ -162,6 +162,29 @@ def assert_nothing_was_lost(stack, traffic):
     assert eventually(lambda: counted() == clicks, 30), (counted(), clicks)
 
 
+def test_a_block_list_holds_without_the_database(service, site, tmp_path):
+    def visit(url, addresses):
+        others = (service.get(address, key="").status_code for address in addresses)
+        return [service.card(url)["status"], *others]
+
+    def addresses_of(url):
+        short_link = service.post("/api/v1/links", {"url": url}).json()["short_url"]
+        return service.card(url)["image"]["url"], short_link
+
+    bad, good = ((url, addresses_of(url)) for url in (site.url("/bad"), site.url("/good")))
+    assert visit(*bad) == visit(*good) == ["ready", 200, 302]
+    (listed := tmp_path / "list.txt").write_text(f"{bad[0]}\n")
+    service.run("block_list", "add", "outage", listed)
+    service.run("block_list", "sync")
+    assert eventually(lambda: visit(*bad) == ["removed", 410, 410])
+
+    with outage(service.parts["postgres"], "kill"):
+        assert visit(*good) == ["ready", 200, 302]
+        # Only the table could tell whether another card still shows that image.
+        assert visit(*bad) == ["removed", 503, 410]
+    assert eventually(lambda: service.get("/readyz").ok, 30)
+
+
 @pytest.mark.parametrize("name", ["web0", "fetch0"])
 def test_sigterm_lets_work_in_hand_finish(service, site, name):
     site.routes["/slow"] = page("Finished") | {"delay": 2}
